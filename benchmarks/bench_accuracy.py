@@ -19,10 +19,10 @@ from check_speed import report, run
 from msgspec.structs import replace
 
 from tfdoctor.cli.target_options import TargetOptions
-from tfdoctor.measuring.crew import Crew
-from tfdoctor.measuring.runner import Runner
+from tfdoctor.collect.probes.live import LiveTensorFlow
+from tfdoctor.collect.timing.runner import Runner
+from tfdoctor.collect.timing.worker_pool import Crew
 from tfdoctor.model.measurements import Case
-from tfdoctor.probes.live import LiveTensorFlow
 
 QUICK_SECONDS, USUAL_SECONDS = 25, 120
 MOST_ERROR, MOST_LOSS = 0.10, 0.05

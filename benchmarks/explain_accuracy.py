@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 from tests.report_families import WITHOUT_ITS_CAUSE, is_right
-from tfdoctor.explain.explaining import findings_in
+from tfdoctor.diagnose.explain.explanation import findings_in
 
 TARGET = 0.95
 

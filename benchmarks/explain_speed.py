@@ -20,7 +20,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from tfdoctor.signatures.log_signatures import clues, log_signatures
+from tfdoctor.knowledge.signatures.log_signatures import clues, log_signatures
 
 LEAST_SHARE_OF_GREP = 1 / 15
 MOST_GROWTH = 1.25  # Of the memory, and of the time for each byte, at ten times the size.

@@ -13,10 +13,10 @@ from tests.environments.building import run
 from tests.support.machines import GPU_NODE, WINDOWS_2_10
 from tests.support.runs import ONE_CORE, advice_on, measured, run_snippets
 from tests.support.snapshots import HEALTHY, edit, saved, with_package
-from tfdoctor.advice.bazel import build_steps, compiler_flags
-from tfdoctor.matrix.load import shipped_matrix
-from tfdoctor.measuring.statistics import judge, median_with_interval
+from tfdoctor.diagnose.bench.bazel import build_steps, compiler_flags
+from tfdoctor.knowledge.matrix.load import shipped_matrix
 from tfdoctor.model.allocation import Job
+from tfdoctor.model.speed import judge, median_with_interval
 
 
 def advice(*measurements):

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from tests.support.patients import tampering
 from tests.support.program import TFDOCTOR, check_json
 from tests.support.snapshots import HEALTHY, edit
+from tfdoctor.collect.probes import schedulers
+from tfdoctor.collect.probes.allocation import read_allocation
+from tfdoctor.collect.probes.cgroups import read_cgroup
 from tfdoctor.model.facts import Unknown
-from tfdoctor.probes import schedulers
-from tfdoctor.probes.allocation import read_allocation
-from tfdoctor.probes.cgroups import read_cgroup
 
 V2 = "cgroup2 /sys/fs/cgroup cgroup2 rw 0 0\n"
 V1 = "".join(f"c /sys/fs/cgroup/{one} cgroup rw,{one} 0 0\n" for one in ("cpu,cpuacct", "memory"))

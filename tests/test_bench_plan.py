@@ -10,11 +10,11 @@ import pytest
 
 from tests.support.machines import BARE, GPU_NODE, MAC_WITH_METAL
 from tests.support.snapshots import HEALTHY, edit
-from tfdoctor.measuring.experiments import thread_axes
-from tfdoctor.measuring.plan import plan_run
-from tfdoctor.measuring.workloads import CHOICES, QUICK
-from tfdoctor.search import Search
-from tfdoctor.worker.workloads import mcmc, peak
+from tfdoctor.collect.timing.experiments import thread_axes
+from tfdoctor.collect.timing.plan import plan_run
+from tfdoctor.collect.timing.search import Search
+from tfdoctor.in_target.worker.workloads import mcmc, peak
+from tfdoctor.knowledge.workloads import CHOICES, QUICK
 
 
 def cases(snapshot, effort="usual", only=CHOICES):

@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.patients import tampering
 from tests.support.program import TFDOCTOR, clean_variables, doctor, eventually, has_ended
-from tfdoctor.measuring.workloads import CHOICES
+from tfdoctor.knowledge.workloads import CHOICES
 
 
 @pytest.fixture(scope="module")

@@ -9,8 +9,8 @@ import pytest
 
 from tests.support.program import check_json, doctor
 from tests.support.snapshots import HEALTHY, edit, rules_fired, with_card, with_gpu_device
-from tfdoctor.probes import macos
-from tfdoctor.probes.nvidia_smi import read_report
+from tfdoctor.collect.probes import macos
+from tfdoctor.collect.probes.nvidia_smi import read_report
 
 
 def captures(shared, kind):

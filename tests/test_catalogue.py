@@ -10,8 +10,8 @@ from tests.support.logs import LOGS
 from tests.support.program import REPOSITORY, doctor
 from tfdoctor.catalogue.describing import all_descriptions
 from tfdoctor.cli.main import COMMANDS
-from tfdoctor.gate.judging import rule_ids
-from tfdoctor.signatures.log_signatures import log_signatures
+from tfdoctor.diagnose.policy.gate import rule_ids
+from tfdoctor.knowledge.signatures.log_signatures import log_signatures
 
 IDS = [rule.id for rule in all_descriptions()]
 # The areas of findings that are not declared as rules, but named where they are made.

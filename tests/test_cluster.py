@@ -10,14 +10,14 @@ from tests.support.machines import GPU_NODE, with_cpus
 from tests.support.program import doctor
 from tests.support.runs import measured, result_of, save
 from tests.support.snapshots import HEALTHY, edit, saved, with_package
-from tfdoctor.cluster.launchers import is_down, is_taken
-from tfdoctor.cluster.merging import Merger, Visit
-from tfdoctor.gate.judging import Gate
-from tfdoctor.matrix.load import shipped_matrix
+from tfdoctor.base.wording import node_names
+from tfdoctor.collect.cluster.launchers import is_down, is_taken
+from tfdoctor.diagnose.cluster.fleet import Merger, Visit
+from tfdoctor.diagnose.policy.gate import Gate
+from tfdoctor.knowledge.matrix.load import shipped_matrix
 from tfdoctor.model.cluster import Node
 from tfdoctor.model.gpus import Driver
 from tfdoctor.report.cluster import cluster_screen
-from tfdoctor.wording import node_names
 
 
 def merged(snapshots, speeds=None):

@@ -14,8 +14,8 @@ from tests.support.program import doctor
 from tests.support.runs import ONE_CORE, advice_on, measured, result_of, save
 from tests.support.snapshots import FIXTURES, HEALTHY, edit, saved, with_package, with_variables
 from tests.test_advice import CHAINS, CROSSING, THREADS
-from tfdoctor.compare.comparing import compare_runs
-from tfdoctor.matrix.load import shipped_matrix
+from tfdoctor.diagnose.compare.comparison import compare_runs
+from tfdoctor.knowledge.matrix.load import shipped_matrix
 from tfdoctor.model.live import Failure
 from tfdoctor.model.measurements import FailedCase
 from tfdoctor.report.pages import bench_page, comparison_page

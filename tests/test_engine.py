@@ -8,16 +8,16 @@ from hypothesis import strategies as st
 
 from tests.support.program import REPOSITORY
 from tests.support.snapshots import HEALTHY, WINDOWS, edit, report_on, with_card, with_package
-from tfdoctor.installers import Change
-from tfdoctor.matrix.load import shipped_matrix
+from tfdoctor.diagnose.engine import diagnose
+from tfdoctor.diagnose.installers import Change
+from tfdoctor.diagnose.remedies import Install, Remedy, Run, SetVariables
+from tfdoctor.diagnose.rules import MODULES, Problem, Rule, all_rules
+from tfdoctor.knowledge.matrix.load import shipped_matrix
 from tfdoctor.model.environment import Project
 from tfdoctor.model.facts import Record, Unknown
 from tfdoctor.model.findings import Severity, Unchecked
 from tfdoctor.model.packages import Package
-from tfdoctor.remedies import Install, Remedy, Run, SetVariables
 from tfdoctor.report.check import check_screen
-from tfdoctor.rules.engine import diagnose
-from tfdoctor.rules.registry import MODULES, Problem, Rule, all_rules
 
 
 def always(name, severity, explains=()):
@@ -67,8 +67,9 @@ def test_one_failure_gets_one_explanation():
 
 
 def test_every_module_with_rules_is_listed():
-    files = (REPOSITORY / "tfdoctor" / "rules").glob("*.py")
-    assert {file.stem for file in files if "\n@rule(" in file.read_text()} == set(MODULES)
+    files = (REPOSITORY / "tfdoctor" / "diagnose" / "check").rglob("*.py")
+    listed = {name.rpartition(".")[2] for name in MODULES}
+    assert {file.stem for file in files if "\n@rule(" in file.read_text()} == listed
 
 
 def test_an_unknown_that_no_rule_reads_is_still_listed():

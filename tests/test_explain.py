@@ -24,16 +24,16 @@ from tests.support.snapshots import (
     with_gpu_device,
 )
 from tests.test_rules import CASES
-from tfdoctor.explain.explaining import findings_in
-from tfdoctor.explain.lookups import LOOKUPS
-from tfdoctor.explain.scanning import scan
-from tfdoctor.explain.weighing import weigh
-from tfdoctor.matrix.load import shipped_matrix
+from tfdoctor.diagnose.explain.explanation import findings_in
+from tfdoctor.diagnose.log.lookups import LOOKUPS
+from tfdoctor.diagnose.log.scanning import scan
+from tfdoctor.diagnose.log.weighing import weigh
+from tfdoctor.diagnose.rules import all_rules
+from tfdoctor.knowledge.matrix.load import shipped_matrix
+from tfdoctor.knowledge.signatures.log_signatures import clues, log_signatures, pattern_of
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.live import Failure
 from tfdoctor.report.explain import explanation_screen
-from tfdoctor.rules.registry import all_rules
-from tfdoctor.signatures.log_signatures import clues, log_signatures, pattern_of
 
 OWN_BUG = """\
 Traceback (most recent call last):

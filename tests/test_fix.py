@@ -18,8 +18,8 @@ from tests.support.program import (
     eventually,
     has_ended,
 )
+from tfdoctor.collect.backup import Backup
 from tfdoctor.model.environment import Python
-from tfdoctor.repair.backup import Backup
 
 WORKS_WITH_NUMPY_1 = """
 from unittest.mock import MagicMock

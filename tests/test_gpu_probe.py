@@ -7,8 +7,8 @@ import pytest
 from tests.support.patients import tampering
 from tests.support.program import check_json, doctor
 from tests.support.snapshots import A100, edit
+from tfdoctor.collect.probes.live import gpus_to_touch
 from tfdoctor.model.gpus import selected_gpus
-from tfdoctor.probes.live import gpus_to_touch
 
 
 def machine(patient, *arguments, **variables):

@@ -10,14 +10,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.program import doctor
+from tfdoctor.collect.probes import linux, linux_cpu, macos, portable, windows
+from tfdoctor.collect.probes.interpreter import on_windows_drives
+from tfdoctor.collect.probes.machine import FILE_PATTERNS
+from tfdoctor.collect.probes.nvidia_smi import read_report
+from tfdoctor.collect.probes.text import parse_cpu_list
+from tfdoctor.in_target.worker import binaries, cpuid
+from tfdoctor.in_target.worker.system import read_files
 from tfdoctor.model.facts import Unknown
-from tfdoctor.probes import linux, linux_cpu, macos, portable, windows
-from tfdoctor.probes.interpreter import on_windows_drives
-from tfdoctor.probes.machine import FILE_PATTERNS
-from tfdoctor.probes.nvidia_smi import read_report
-from tfdoctor.probes.text import parse_cpu_list
-from tfdoctor.worker import binaries, cpuid
-from tfdoctor.worker.system import read_files
 
 CPUS = "sys/devices/system/cpu"
 

@@ -11,11 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.logs import LOGS, SAVED_AS, explained, first, folded, verdicts
-from tfdoctor.errors import BadInput
-from tfdoctor.explain.phrases import PhraseFinder
-from tfdoctor.explain.reading import LONGEST_LINE, as_utf8, blocks_of_lines
-from tfdoctor.explain.scanning import scan
-from tfdoctor.model.files import to_json
+from tfdoctor.base.errors import BadInput
+from tfdoctor.collect.saved_files import to_json
+from tfdoctor.diagnose.log.blocks import LONGEST_LINE, as_utf8, blocks_of_lines
+from tfdoctor.diagnose.log.phrases import PhraseFinder
+from tfdoctor.diagnose.log.scanning import scan
 from tfdoctor.report import ci
 from tfdoctor.report.explain import explanation_screen
 

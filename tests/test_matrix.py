@@ -11,12 +11,12 @@ from packaging.specifiers import SpecifierSet
 
 from tests.support.program import check_json
 from tests.support.snapshots import FIXTURES, quick, saved, with_package
-from tfdoctor.errors import BadInput
-from tfdoctor.matrix.load import load_matrix, shipped_matrix
+from tfdoctor.base.errors import BadInput
+from tfdoctor.diagnose.engine import diagnose
+from tfdoctor.diagnose.rules import all_rules
+from tfdoctor.knowledge.matrix.load import load_matrix, shipped_matrix
+from tfdoctor.knowledge.signatures.matching import all_signatures, find_in
 from tfdoctor.model.requirements import overlap
-from tfdoctor.rules.engine import diagnose
-from tfdoctor.rules.registry import all_rules
-from tfdoctor.signatures.matching import all_signatures, find_in
 
 SITE = """\
 date: 2027-01-10

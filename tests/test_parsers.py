@@ -12,21 +12,21 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from tests.support.snapshots import HEALTHY, with_card, with_variables
-from tfdoctor.cluster import launchers
-from tfdoctor.errors import BadInput
-from tfdoctor.gate.policy import Requirements, parse_requirement
-from tfdoctor.matrix.load import shipped_matrix
+from tfdoctor.base.errors import BadInput
+from tfdoctor.collect.cluster import launchers
+from tfdoctor.collect.probes import cuda, packages
+from tfdoctor.collect.probes.interpreter import ALLOWED_VARIABLES
+from tfdoctor.collect.target.crashes import describe_crash
+from tfdoctor.collect.target.locate import find_target
+from tfdoctor.diagnose.check.distributed import fault_in
+from tfdoctor.diagnose.engine import diagnose
+from tfdoctor.diagnose.plan.choice import make_plan
+from tfdoctor.knowledge.matrix.load import shipped_matrix
 from tfdoctor.model.facts import Unknown
 from tfdoctor.model.gpus import selected_gpus
 from tfdoctor.model.packages import Package
+from tfdoctor.model.policy import Requirements, parse_requirement
 from tfdoctor.model.requirements import declared
-from tfdoctor.probes import cuda, packages
-from tfdoctor.probes.interpreter import ALLOWED_VARIABLES
-from tfdoctor.repair.planning import make_plan
-from tfdoctor.rules.distributed import fault_in
-from tfdoctor.rules.engine import diagnose
-from tfdoctor.target.crashes import describe_crash
-from tfdoctor.target.locate import find_target
 
 TEXT = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0"), max_size=12)
 HOST = st.builds("n{}{}".format, st.integers(0, 99), st.sampled_from(["", "-ib", ".example.org"]))

@@ -6,8 +6,8 @@ import pytest
 
 from tests.support.program import doctor
 from tests.support.snapshots import A100, FIXTURES, HEALTHY, WINDOWS, edit, with_card
-from tfdoctor.matrix.load import shipped_matrix
-from tfdoctor.repair.planning import make_plan
+from tfdoctor.diagnose.plan.choice import make_plan
+from tfdoctor.knowledge.matrix.load import shipped_matrix
 
 TFP = "tensorflow-probability"
 

@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.support.program import doctor
-from tfdoctor.privacy import scrub, without_names
+from tfdoctor.base.privacy import scrub, without_names
 
 LEAKY = (
     "import os, sys; print(dict(os.environ), file=sys.stderr); raise OSError(*os.environ.values())"

@@ -4,8 +4,8 @@ import pytest
 
 from tests.support.patients import Patient
 from tests.support.program import doctor
+from tfdoctor.collect.probes import cuda
 from tfdoctor.model.facts import Unknown
-from tfdoctor.probes import cuda
 
 NAMES = ["cudart", "cublas", "cublasLt", "cudnn"]
 

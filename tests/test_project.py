@@ -9,12 +9,12 @@ import pytest
 from tests.support.program import REPOSITORY, doctor
 from tests.support.snapshots import FIXTURES
 from tfdoctor.cli.main import COMMANDS
-from tfdoctor.matrix.load import load_matrix
+from tfdoctor.knowledge.matrix.load import load_matrix
 
 WORKER_FILES = sorted(
     path
     for part in ("worker", "sampler")
-    for path in (REPOSITORY / "tfdoctor" / part).rglob("*.py")
+    for path in (REPOSITORY / "tfdoctor" / "in_target" / part).rglob("*.py")
 )
 
 

@@ -18,6 +18,7 @@ from tests.support.snapshots import (
     with_package,
     with_variables,
 )
+from tfdoctor.diagnose.rules import all_rules
 from tfdoctor.model.allocation import Job
 from tfdoctor.model.cuda import Library, TensorFlowBuild
 from tfdoctor.model.environment import OtherPython, StrayFile
@@ -27,7 +28,6 @@ from tfdoctor.model.gpus import Driver
 from tfdoctor.model.live import Failure, Import
 from tfdoctor.model.machine import Kernel
 from tfdoctor.model.packages import CondaPackage, Leftover
-from tfdoctor.rules.registry import all_rules
 
 NUMPY_2 = saved("tf2.10-numpy2")
 SIGILL = saved("tf2.22-sigill")

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from tests.support.program import check_json, doctor
 from tests.support.snapshots import FIXTURES, HEALTHY, report_on
-from tfdoctor.compare.comparing import compare_runs
-from tfdoctor.errors import BadInput
-from tfdoctor.matrix.load import shipped_matrix
-from tfdoctor.model.files import MAX_FILE_MIB, load_run, load_snapshot, load_trace, to_json
+from tfdoctor.base.errors import BadInput
+from tfdoctor.collect.saved_files import MAX_FILE_MIB, load_run, load_snapshot, load_trace, to_json
+from tfdoctor.diagnose.compare.comparison import compare_runs
+from tfdoctor.knowledge.matrix.load import shipped_matrix
 from tfdoctor.report.bench import comparison_screen
 from tfdoctor.report.check import check_screen
 from tfdoctor.report.pages import comparison_page

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.program import doctor
-from tfdoctor.errors import BadInput
-from tfdoctor.scale.logs import read_runs, scale_from_logs
+from tfdoctor.base.errors import BadInput
+from tfdoctor.collect.scale.logs import read_runs, scale_from_logs
 
 
 def galaxy(workers, per_worker):

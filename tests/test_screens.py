@@ -20,8 +20,8 @@ from tests.support.snapshots import (
     with_variables,
 )
 from tests.test_rules import CASES
+from tfdoctor.base.wording import figure, short_figure
 from tfdoctor.report.check import check_screen
-from tfdoctor.wording import figure, short_figure
 
 
 def screen(snapshot):

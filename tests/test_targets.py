@@ -8,8 +8,8 @@ import pytest
 
 from tests.support.patients import Patient
 from tests.support.program import check_json, doctor
-from tfdoctor.target import locate
-from tfdoctor.target.locate import find_target
+from tfdoctor.collect.target import locate
+from tfdoctor.collect.target.locate import find_target
 
 
 def script(name, text):

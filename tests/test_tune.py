@@ -14,10 +14,10 @@ from hypothesis import strategies as st
 from tests.support.machines import BARE, GPU_NODE, with_cpus
 from tests.support.program import clean_variables, doctor
 from tests.support.snapshots import with_variables
-from tfdoctor.tune.knobs import AS_IT_IS, axes_for, combined
-from tfdoctor.tune.outcome import outcome
-from tfdoctor.tune.running import Goal, RanOutOfTime
-from tfdoctor.tune.tuning import Tuner
+from tfdoctor.collect.tune.knobs import AS_IT_IS, axes_for, combined
+from tfdoctor.collect.tune.runs import Goal, RanOutOfTime
+from tfdoctor.collect.tune.tuner import Tuner
+from tfdoctor.diagnose.tune import outcome
 
 # Its figure is best with one intra-op thread. oneDNN off crashes it, and XLA hangs it.
 FUSSY = """

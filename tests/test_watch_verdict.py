@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from tests.support.runs import run_snippets
+from tfdoctor.collect.watch.recording import Timeline
+from tfdoctor.diagnose.watch.verdict import judge
 from tfdoctor.model.trace import Moment, Spot, Trace
 from tfdoctor.report.pages import watch_page
 from tfdoctor.report.watch import ACTIVITIES, watch_screen
-from tfdoctor.watch.recording import Timeline
-from tfdoctor.watch.verdict import judge
 
 LARGE_OPS = Spot("compiled", "train.py:9", 60, largest_op=1e9)
 SIMULATOR = Spot("python", "train.py:4", 60, returns=500)

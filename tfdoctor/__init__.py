@@ -3,7 +3,8 @@
 # Nothing is imported here: the current folder is still on the path, and `--quick` must be quick.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from tfdoctor.notebook import BenchReport, CheckReport, DoctorError, bench, check
+    from tfdoctor.base.errors import DoctorError
+    from tfdoctor.notebook import BenchReport, CheckReport, bench, check
 
 __version__ = "0.1.0"
 __all__ = ["BenchReport", "CheckReport", "DoctorError", "bench", "check"]

@@ -2,7 +2,7 @@
 
 import sys
 
-from tfdoctor.search_path import prefer_own_libraries
+from tfdoctor.base.search_path import prefer_own_libraries
 
 
 def main() -> None:

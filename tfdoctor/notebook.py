@@ -7,19 +7,19 @@ from pathlib import Path
 
 from msgspec.structs import asdict
 
+from tfdoctor.base.errors import DoctorError
 from tfdoctor.cli.output_options import Destination
 from tfdoctor.cli.target_options import TargetOptions
-from tfdoctor.errors import DoctorError
-from tfdoctor.matrix.load import shipped_matrix
-from tfdoctor.measuring.run import run_bench
-from tfdoctor.measuring.workloads import CHOICES, QUICK, chosen_workloads
+from tfdoctor.commands.bench import run_bench
+from tfdoctor.diagnose.engine import diagnose
+from tfdoctor.knowledge.matrix.load import shipped_matrix
+from tfdoctor.knowledge.workloads import CHOICES, QUICK, chosen_workloads
 from tfdoctor.model.document import Document
 from tfdoctor.model.findings import Report, Severity, reaches
 from tfdoctor.model.measurements import BenchResult
 from tfdoctor.report.bench import bench_screen
 from tfdoctor.report.check import check_screen
 from tfdoctor.report.screen import Screen
-from tfdoctor.rules.engine import diagnose
 
 __all__ = ["BenchReport", "CheckReport", "DoctorError", "bench", "check"]
 

@@ -5,8 +5,8 @@ import re
 import textwrap
 from pathlib import Path
 
-from tfdoctor.explain.explaining import explain_log
-from tfdoctor.matrix.load import shipped_matrix
+from tfdoctor.diagnose.explain.explanation import explain_log
+from tfdoctor.knowledge.matrix.load import shipped_matrix
 
 _PARTS = re.split(r"(?m)^== (\S+)\n", (Path(__file__).parents[1] / "log_cases.txt").read_text())
 LOGS = dict(zip(_PARTS[1::2], _PARTS[2::2], strict=True))

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import psutil
 
-from tfdoctor.probes import schedulers
-from tfdoctor.probes.interpreter import ALLOWED_VARIABLES
+from tfdoctor.collect.probes import schedulers
+from tfdoctor.collect.probes.interpreter import ALLOWED_VARIABLES
 
 REPOSITORY = Path(__file__).parents[2]
 TFDOCTOR = (sys.executable, "-m", "tfdoctor")

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from tests.environments.building import run
 from tests.support.snapshots import HEALTHY
-from tfdoctor.advice.everything import advise
-from tfdoctor.matrix.load import shipped_matrix
-from tfdoctor.measuring.workloads import WORKLOADS
-from tfdoctor.model.files import to_json
+from tfdoctor.collect.saved_files import to_json
+from tfdoctor.diagnose.bench.verdict import advise
+from tfdoctor.knowledge.matrix.load import shipped_matrix
+from tfdoctor.knowledge.workloads import WORKLOADS
 from tfdoctor.model.measurements import BenchResult, Measurement
 
 ONE_CORE = {"intra_op": 1, "inter_op": 1}

@@ -4,17 +4,17 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from tfdoctor.matrix.load import shipped_matrix
+from tfdoctor.collect.probes.live import not_run
+from tfdoctor.collect.saved_files import load_snapshot
+from tfdoctor.diagnose.engine import diagnose
+from tfdoctor.knowledge.matrix.load import shipped_matrix
 from tfdoctor.model.cuda import Library, XlaTool
 from tfdoctor.model.environment import OperatingSystem
 from tfdoctor.model.facts import Unknown
-from tfdoctor.model.files import load_snapshot
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.gpus import Driver, Gpu
 from tfdoctor.model.live import Device, Import, Live
 from tfdoctor.model.packages import Package
-from tfdoctor.probes.live import not_run
-from tfdoctor.rules.engine import diagnose
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 CUDNN_PARTS = [f"libcudnn_{part}.so.9" for part in shipped_matrix().cudnn_parts["9"]]

@@ -5,12 +5,12 @@ import inspect
 from collections.abc import Sequence
 from pathlib import Path
 
-from tfdoctor.matrix.schema import Entry
-from tfdoctor.matrix.strict_yaml import load_yaml
+from tfdoctor.base.strict_yaml import load_yaml
+from tfdoctor.diagnose.rules import Rule, all_rules
+from tfdoctor.knowledge.matrix.schema import Entry
+from tfdoctor.knowledge.signatures.log_signatures import log_signatures
 from tfdoctor.model.explanations import RuleDescription
 from tfdoctor.model.findings import Severity
-from tfdoctor.rules.registry import Rule, all_rules
-from tfdoctor.signatures.log_signatures import log_signatures
 
 
 class _Described(Entry, frozen=True):

@@ -2,12 +2,12 @@ from pathlib import Path
 
 import click
 
+from tfdoctor.base.errors import INTERRUPTED, BadInput
 from tfdoctor.cli.output_options import Destination, html_option, output_options
 from tfdoctor.cli.target_options import TargetOptions, target_options
-from tfdoctor.errors import INTERRUPTED, BadInput
-from tfdoctor.measuring.plan import Effort
-from tfdoctor.measuring.run import run_bench
-from tfdoctor.measuring.workloads import CHOICES, QUICK, chosen_workloads
+from tfdoctor.collect.timing.plan import Effort
+from tfdoctor.commands.bench import run_bench
+from tfdoctor.knowledge.workloads import CHOICES, QUICK, chosen_workloads
 from tfdoctor.model.findings import Severity, reaches
 from tfdoctor.report.bench import bench_screen
 from tfdoctor.report.pages import bench_page

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from tfdoctor.base.privacy import scrub
 from tfdoctor.cli.gate_options import GateOptions, gate_options
 from tfdoctor.cli.output_options import PATH, Destination, output_options
 from tfdoctor.cli.target_options import (
@@ -11,10 +12,9 @@ from tfdoctor.cli.target_options import (
     snapshot_option,
     target_options,
 )
-from tfdoctor.matrix.query import Matrix
-from tfdoctor.model.files import load_snapshot
+from tfdoctor.collect.saved_files import load_snapshot
+from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.measurements import BenchResult, snapshot_of
-from tfdoctor.privacy import scrub
 from tfdoctor.report.check import check_screen
 
 
@@ -65,7 +65,7 @@ def check(
 
 
 def _time(target: TargetOptions, workloads: set[str]) -> BenchResult:
-    from tfdoctor.measuring.run import run_bench  # Only a policy with floors needs it.
+    from tfdoctor.commands.bench import run_bench  # Only a policy with floors needs it.
 
     with target.open() as (worker, progress):
         result = run_bench(worker, progress, "quick", workloads)

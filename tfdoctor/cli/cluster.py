@@ -4,21 +4,21 @@ from pathlib import Path
 
 import click
 
+from tfdoctor.base.errors import BadInput
+from tfdoctor.base.privacy import scrub
 from tfdoctor.cli.gate_options import GateOptions, gate_options
 from tfdoctor.cli.launcher_options import LauncherOptions, launcher_options
 from tfdoctor.cli.output_options import PATH, Destination, output_options
 from tfdoctor.cli.target_options import TargetOptions, matrix_option, quick_option, target_options
-from tfdoctor.cluster.merging import Merger, Visit
-from tfdoctor.cluster.visiting import Tour
-from tfdoctor.errors import BadInput
-from tfdoctor.matrix.query import Matrix
+from tfdoctor.collect.cluster.visits import Tour
+from tfdoctor.collect.saved_files import load_run
+from tfdoctor.collect.target.locate import find_target
+from tfdoctor.diagnose.cluster.fleet import Merger, Visit
+from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.cluster import Node
-from tfdoctor.model.files import load_run
 from tfdoctor.model.snapshot import Snapshot
-from tfdoctor.privacy import scrub
 from tfdoctor.report.cluster import cluster_screen
 from tfdoctor.report.progress import ProgressDisplay
-from tfdoctor.target.locate import find_target
 
 _AT_ONCE = 32
 _JOB_MINUTES = 15

@@ -8,16 +8,16 @@ from pathlib import Path
 
 import click
 
+from tfdoctor.base.errors import BadInput
+from tfdoctor.base.privacy import scrub_log
 from tfdoctor.catalogue.describing import all_descriptions
 from tfdoctor.cli.output_options import PATH, Destination, output_options
 from tfdoctor.cli.target_options import TargetOptions, matrix_option, target_options
-from tfdoctor.errors import BadInput
-from tfdoctor.explain.explaining import explain_log
-from tfdoctor.matrix.query import Matrix
+from tfdoctor.diagnose.explain.explanation import explain_log
+from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.explanations import Explanation, RuleDescription, RuleList
 from tfdoctor.model.findings import fails
 from tfdoctor.model.snapshot import Snapshot
-from tfdoctor.privacy import scrub_log
 from tfdoctor.report.explain import explanation_screen, rule_screen
 
 _PIPE = "-"

@@ -7,9 +7,9 @@ import click
 from tfdoctor.cli.asking import agrees
 from tfdoctor.cli.output_options import Destination, output_options
 from tfdoctor.cli.target_options import TargetOptions, matrix_option, target_options
-from tfdoctor.matrix.query import Matrix
+from tfdoctor.commands.fix import Fixer
+from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.findings import Finding, Severity, reaches
-from tfdoctor.repair.fixing import Fixer
 from tfdoctor.report.findings import add_finding
 from tfdoctor.report.repair import repair_screen
 from tfdoctor.report.screen import Screen, printable

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import click
 
+from tfdoctor.base.errors import BadInput
+from tfdoctor.base.privacy import scrub
 from tfdoctor.cli.output_options import PATH
-from tfdoctor.errors import BadInput
-from tfdoctor.gate.judging import Gate, rule_ids
-from tfdoctor.gate.policy import Policy, nearest, parse_requirement
+from tfdoctor.diagnose.policy.gate import Gate, rule_ids
 from tfdoctor.model.findings import Finding, fails
-from tfdoctor.privacy import scrub
+from tfdoctor.model.policy import Policy, nearest, parse_requirement
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def _selected(texts: Iterable[str]) -> list[str]:
 def _policy(file: Path | None) -> tuple[Policy, Path | None]:
     if file is None and not any(map(os.path.exists, ("tfdoctor.toml", "pyproject.toml"))):
         return Policy(), None
-    from tfdoctor.gate.policy_file import find_policy, load_policy  # Most checks need no TOML.
+    from tfdoctor.collect.policy_file import find_policy, load_policy  # Most checks need no TOML.
 
     file = file or find_policy()
     return (load_policy(file, rule_ids()) if file else Policy()), file

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import click
 
+from tfdoctor.base.errors import BadInput
 from tfdoctor.cli.output_options import PATH
-from tfdoctor.cluster.launchers import Launcher, Mpirun, Slurm, require_program
-from tfdoctor.errors import BadInput
+from tfdoctor.collect.cluster.launchers import Launcher, Mpirun, Slurm, require_program
 
 
 @dataclass(frozen=True)

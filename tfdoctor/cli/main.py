@@ -10,8 +10,8 @@ from typing import NoReturn
 import click
 
 from tfdoctor import __version__
+from tfdoctor.base.errors import INTERRUPTED, SHELL_SIGNAL_OFFSET, CannotExamine, DoctorError
 from tfdoctor.cli.output_options import complain
-from tfdoctor.errors import INTERRUPTED, SHELL_SIGNAL_OFFSET, CannotExamine, DoctorError
 
 COMMANDS = (
     "check",

@@ -9,9 +9,9 @@ from typing import TextIO, TypeVar
 
 import click
 
-from tfdoctor.errors import BadInput
+from tfdoctor.base.errors import BadInput
+from tfdoctor.collect.saved_files import to_json
 from tfdoctor.model.document import Document
-from tfdoctor.model.files import to_json
 from tfdoctor.report.screen import Screen, printable
 
 F = TypeVar("F", bound=Callable[..., object])

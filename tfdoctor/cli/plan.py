@@ -9,8 +9,8 @@ from tfdoctor.cli.target_options import (
     snapshot_option,
     target_options,
 )
-from tfdoctor.matrix.query import Matrix
-from tfdoctor.repair.planning import make_plan
+from tfdoctor.diagnose.plan.choice import make_plan
+from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.report.repair import plan_screen, requirements_file
 
 

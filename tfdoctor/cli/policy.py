@@ -2,14 +2,14 @@ from pathlib import Path
 
 import click
 
-from tfdoctor.advice.conditions import why_too_busy
 from tfdoctor.cli.output_options import PATH, complain, write_new_text
 from tfdoctor.cli.target_options import TargetOptions, snapshot_option, target_options
-from tfdoctor.gate.policy_file import first_policy
-from tfdoctor.matrix.load import shipped_matrix
+from tfdoctor.collect.policy_file import first_policy
+from tfdoctor.diagnose.bench.conditions import why_too_busy
+from tfdoctor.diagnose.engine import diagnose
+from tfdoctor.knowledge.matrix.load import shipped_matrix
 from tfdoctor.model.findings import Severity, reaches
 from tfdoctor.model.measurements import BenchResult, snapshot_of
-from tfdoctor.rules.engine import diagnose
 
 
 @click.command()

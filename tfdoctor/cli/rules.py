@@ -2,9 +2,9 @@ from pathlib import Path
 
 import click
 
+from tfdoctor.base.errors import BadInput
 from tfdoctor.catalogue.describing import matching
 from tfdoctor.cli.output_options import Destination, output_options
-from tfdoctor.errors import BadInput
 from tfdoctor.model.explanations import RuleList
 from tfdoctor.report.explain import rules_screen
 

@@ -4,8 +4,8 @@ import click
 
 from tfdoctor.cli.output_options import PATH, Destination, output_options
 from tfdoctor.cli.target_options import TargetOptions, matrix_option, quick_option, target_options
-from tfdoctor.matrix.query import Matrix
-from tfdoctor.probes.sysroot import read_sysroot
+from tfdoctor.collect.probes.sysroot import read_sysroot
+from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.report.check import snapshot_screen
 
 

@@ -8,18 +8,18 @@ from pathlib import Path
 
 import click
 
+from tfdoctor.base.errors import BadInput
 from tfdoctor.cli.output_options import PATH
-from tfdoctor.errors import BadInput
-from tfdoctor.matrix.load import load_matrix
-from tfdoctor.matrix.query import Matrix
-from tfdoctor.model.files import load_snapshot_or_run
+from tfdoctor.collect.probes.live import LiveTensorFlow
+from tfdoctor.collect.probes.snapshot import take_snapshot
+from tfdoctor.collect.saved_files import load_snapshot_or_run
+from tfdoctor.collect.target.locate import find_target
+from tfdoctor.collect.target.worker import Limits, Worker
+from tfdoctor.knowledge.matrix.load import load_matrix
+from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.measurements import BenchResult, snapshot_of
 from tfdoctor.model.snapshot import Snapshot
-from tfdoctor.probes.collect import take_snapshot
-from tfdoctor.probes.live import LiveTensorFlow
 from tfdoctor.report.progress import ProgressDisplay
-from tfdoctor.target.locate import find_target
-from tfdoctor.target.worker import Limits, Worker
 
 _LONGEST_TIMEOUT_SECONDS = 86_400
 

@@ -4,18 +4,18 @@ from pathlib import Path
 
 import click
 
-from tfdoctor.advice.conditions import login_node
+from tfdoctor.base.errors import INTERRUPTED, BadInput
 from tfdoctor.cli.asking import agrees
 from tfdoctor.cli.output_options import Destination, output_options
 from tfdoctor.cli.target_options import TargetOptions
-from tfdoctor.errors import INTERRUPTED, BadInput
-from tfdoctor.matrix.load import shipped_matrix
+from tfdoctor.collect.tune.knobs import axes_for
+from tfdoctor.collect.tune.runs import Goal, run_once
+from tfdoctor.collect.tune.tuner import Tuner
+from tfdoctor.diagnose.bench.conditions import login_node
+from tfdoctor.diagnose.tune import outcome
+from tfdoctor.knowledge.matrix.load import shipped_matrix
 from tfdoctor.report.progress import ProgressDisplay
 from tfdoctor.report.tune import tune_screen
-from tfdoctor.tune.knobs import axes_for
-from tfdoctor.tune.outcome import outcome
-from tfdoctor.tune.running import Goal, run_once
-from tfdoctor.tune.tuning import Tuner
 
 
 @click.command(context_settings={"allow_interspersed_args": False})

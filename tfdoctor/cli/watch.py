@@ -6,12 +6,12 @@ from pathlib import Path
 
 import click
 
+from tfdoctor.base.errors import DoctorError
 from tfdoctor.cli.output_options import PATH, Destination, complain, html_option, output_options
-from tfdoctor.errors import DoctorError
-from tfdoctor.model.files import load_trace
+from tfdoctor.collect.saved_files import load_trace
+from tfdoctor.collect.watch.job import Job
+from tfdoctor.collect.watch.totals import SamplerFolder
 from tfdoctor.model.trace import Trace
-from tfdoctor.watch.job import Job
-from tfdoctor.watch.totals import SamplerFolder
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
@@ -73,14 +73,14 @@ def _watch(
     duration: int | None,
     destination: Destination,
 ) -> None:
-    from tfdoctor.watch.recording import record
+    from tfdoctor.collect.watch.recording import record
 
     _report(record(job, command, samplers, duration), destination)
 
 
 def _report(trace: Trace, destination: Destination) -> None:
+    from tfdoctor.diagnose.watch.verdict import judge
     from tfdoctor.report.watch import watch_screen
-    from tfdoctor.watch.verdict import judge
 
     trace = judge(trace)
     destination.deliver(trace, watch_screen(trace), fail_on="warning")

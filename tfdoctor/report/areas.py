@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from tfdoctor.base.wording import cards, count, gibibytes, listing
 from tfdoctor.model.environment import Environment
 from tfdoctor.model.facts import NotKnown, Unknown, known, known_or
 from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.report.screen import Screen
-from tfdoctor.wording import cards, count, gibibytes, listing
 
 Status = Literal["error", "warning", "unknown", "info", "ok"]
 

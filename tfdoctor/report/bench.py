@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from tfdoctor.advice.figures import NOTHING
-from tfdoctor.compare.comparing import letter
+from tfdoctor.base.wording import count
+from tfdoctor.diagnose.compare.comparison import letter
+from tfdoctor.model.bench_figures import NOTHING
 from tfdoctor.model.findings import Finding, Severity
 from tfdoctor.model.measurements import BenchResult, Comparison, Figure
 from tfdoctor.report import tables
@@ -17,7 +18,6 @@ from tfdoctor.report.findings import (
     tally,
 )
 from tfdoctor.report.screen import Screen
-from tfdoctor.wording import count
 
 MACHINE = (TENSORFLOW, CPU, GPU, THREADS)
 

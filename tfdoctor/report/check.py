@@ -2,13 +2,13 @@
 
 from typing import get_args
 
+from tfdoctor.base.wording import count, listing, node_names
 from tfdoctor.model.facts import Unknown
 from tfdoctor.model.findings import Report, Severity, reaches
 from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.report.areas import AREAS, TENSORFLOW, Area, Status, add_facts
 from tfdoctor.report.findings import add_finding, add_heading, add_unknown, tally
 from tfdoctor.report.screen import STATUS_STYLES, Screen
-from tfdoctor.wording import count, listing, node_names
 
 
 def snapshot_screen(snapshot: Snapshot) -> Screen:

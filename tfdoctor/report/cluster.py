@@ -3,10 +3,10 @@
 import textwrap
 from collections import Counter
 
+from tfdoctor.base.wording import count, node_names
 from tfdoctor.model.cluster import ClusterReport
 from tfdoctor.report.findings import add_finding, add_unknown, tally
 from tfdoctor.report.screen import STATUS_STYLES, Screen
-from tfdoctor.wording import count, node_names
 
 _HEIGHT = 24
 _MOST_GROUPS, _MOST_FINDINGS, _MOST_UNKNOWN = 3, 6, 1

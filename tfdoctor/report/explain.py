@@ -1,10 +1,10 @@
 """The screens of `explain` and `rules`."""
 
+from tfdoctor.base.wording import count, listing
 from tfdoctor.model.explanations import HARMLESS, Explanation, RuleDescription, RuleList
 from tfdoctor.model.findings import Finding, Severity, reaches
 from tfdoctor.report.findings import add_finding, tally
 from tfdoctor.report.screen import STATUS_STYLES, Screen, with_tilde
-from tfdoctor.wording import count, listing
 
 
 def explanation_screen(explanation: Explanation) -> Screen:

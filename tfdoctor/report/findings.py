@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from tfdoctor.base.wording import count, listing
 from tfdoctor.model.findings import Finding, Severity, Unchecked
 from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.report.screen import STATUS_STYLES, Screen, with_tilde, wrap
-from tfdoctor.wording import count, listing
 
 
 def add_heading(

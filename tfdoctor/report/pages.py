@@ -7,7 +7,8 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from tfdoctor.compare.comparing import letter
+from tfdoctor.base.wording import capitalised
+from tfdoctor.diagnose.compare.comparison import letter
 from tfdoctor.model.measurements import BenchResult, Comparison
 from tfdoctor.model.scaling import ScaleResult
 from tfdoctor.model.snapshot import Snapshot
@@ -18,7 +19,6 @@ from tfdoctor.report.findings import place_and_share
 from tfdoctor.report.scale import scale_tables
 from tfdoctor.report.screen import printable
 from tfdoctor.report.timeline import Timeline
-from tfdoctor.wording import capitalised
 
 
 def bench_page(result: BenchResult) -> str:

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tfdoctor.advice.device_and_mode import duels, first_lasting_win
-from tfdoctor.advice.figures import MODE_NAMES, select
-from tfdoctor.compare.comparing import letter
-from tfdoctor.measuring.workloads import WORKLOADS, title_of
+from tfdoctor.base.wording import short_figure
+from tfdoctor.diagnose.bench.device_and_mode import duels, first_lasting_win
+from tfdoctor.diagnose.compare.comparison import letter
+from tfdoctor.knowledge.workloads import WORKLOADS, title_of
+from tfdoctor.model.bench_figures import MODE_NAMES, select
 from tfdoctor.model.measurements import Comparison, Measurement
 from tfdoctor.model.scaling import ScaleResult
 from tfdoctor.report.tables import by_workload
-from tfdoctor.wording import short_figure
 
 LEFT, RIGHT, TOP, BOTTOM = 56, 440, 14, 220  # Of the plotting area, in the SVG's units.
 _MOST_TICKS = 7

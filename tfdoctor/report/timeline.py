@@ -4,9 +4,9 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from tfdoctor.base.wording import short_figure
 from tfdoctor.model.trace import Trace
 from tfdoctor.report.watch import ACTIVITIES
-from tfdoctor.wording import short_figure
 
 _READINGS = {
     "CPUs": {"in use": "cores", "threads that want one": "runnable"},

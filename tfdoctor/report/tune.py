@@ -3,11 +3,11 @@
 import shlex
 import statistics
 
+from tfdoctor.base.wording import figure, quote
 from tfdoctor.model.tuning import Trial, TuneResult
 from tfdoctor.report.bench import add_findings
 from tfdoctor.report.findings import add_unknown
 from tfdoctor.report.screen import Screen
-from tfdoctor.wording import figure, quote
 
 _SHORT_NAMES = {
     "TF_NUM_INTRAOP_THREADS": "intra-op {}",

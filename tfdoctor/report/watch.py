@@ -3,13 +3,13 @@
 import shlex
 import signal
 
+from tfdoctor.base.wording import gibibytes, quote
+from tfdoctor.diagnose.watch.verdict import can_be_judged
 from tfdoctor.model.findings import Severity, reaches
 from tfdoctor.model.trace import Activity, Trace
+from tfdoctor.model.trace_figures import mean_of, seconds_of, working_moments
 from tfdoctor.report.findings import add_finding, add_unknown, tally
 from tfdoctor.report.screen import Screen
-from tfdoctor.watch.figures import mean_of, seconds_of, working_moments
-from tfdoctor.watch.verdict import can_be_judged
-from tfdoctor.wording import gibibytes, quote
 
 ACTIVITIES: dict[str, tuple[Activity, ...]] = {
     "start-up": ("start-up",),

@@ -1,1 +1,0 @@
-"""Checks every node through the cluster's own launcher, and merges the reports."""

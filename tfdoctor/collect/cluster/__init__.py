@@ -1,0 +1,1 @@
+"""Examines every node through the cluster's own launcher."""

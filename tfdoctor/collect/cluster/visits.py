@@ -1,0 +1,114 @@
+"""Examines each node through its own start of the launcher, so that none can hold up another."""
+
+import queue
+import threading
+from collections.abc import Collection, Generator, Mapping
+from dataclasses import dataclass, field
+
+from tfdoctor.base.errors import CannotExamine
+from tfdoctor.base.wording import quote
+from tfdoctor.collect.cluster.launchers import BUSY, Launcher, is_down, is_taken
+from tfdoctor.collect.probes.live import LiveTensorFlow
+from tfdoctor.collect.probes.snapshot import take_snapshot
+from tfdoctor.collect.target.locate import Target
+from tfdoctor.collect.target.worker import Limits, Worker
+from tfdoctor.commands.bench import run_bench
+from tfdoctor.diagnose.cluster.fleet import Visit
+from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.model.cluster import Node, Status
+from tfdoctor.model.findings import Finding
+
+_LIMITS_FOR_A_NODE = 3  # A node that stalls in every probe must not take a limit for each.
+
+
+class _Unwatched:
+    def advance(self, label: str, share: float) -> None:
+        """A line for every node's every step would bury the count of nodes."""
+
+    def warn(self, finding: Finding) -> None:
+        """Its one warning is of a login node, and these are the nodes that were asked for."""
+
+
+@dataclass
+class Tour:
+    launcher: Launcher
+    target: Target
+    limits: Limits
+    matrix: Matrix
+    quick: bool
+    workloads: Collection[str]
+    wait_seconds: int
+    _workers: set[Worker] = field(default_factory=set)
+    _is_stopped: bool = False
+
+    def visit_all(self, states: Mapping[str, str], at_once: int) -> Generator[Visit, None, None]:
+        """In the order in which they finish."""
+        pending: queue.SimpleQueue[str] = queue.SimpleQueue()
+        done: queue.SimpleQueue[Visit] = queue.SimpleQueue()
+
+        def work() -> None:
+            while not self._is_stopped:
+                try:
+                    name = pending.get_nowait()
+                except queue.Empty:
+                    return
+                done.put(self._visit(name, states[name]))
+
+        for name in states:
+            pending.put(name)
+        for _ in range(min(at_once, len(states))):
+            threading.Thread(target=work, daemon=True).start()
+        try:
+            yield from (done.get() for _ in states)
+        finally:
+            self._is_stopped = True
+            for worker in list(self._workers):
+                worker.close()
+
+    def _visit(self, name: str, state: str) -> Visit:
+        if is_down(state) or is_taken(state):
+            status: Status = "down" if is_down(state) else "busy"
+            return Visit(Node(name, status, f"Slurm lists it as {state.split()[0]}"))
+        prefix = (*self.launcher.on_node(name, state, self.wait_seconds), *self.target.via)
+        # The wait for a free node must end, as that, before the limit on the start does.
+        limits = Limits(self.limits.probe, self.limits.tensorflow, self.wait_seconds * bool(state))
+        worker = Worker(Target(self.target.interpreters, prefix), limits, lambda *_: None)
+        seconds = _LIMITS_FOR_A_NODE * (1 + bool(self.workloads)) * limits.tensorflow + limits.queue
+        deadline = threading.Timer(seconds, worker.close)
+        deadline.daemon = True
+        self._workers.add(worker)
+        try:
+            deadline.start()
+            return self._examine(name, worker)
+        except CannotExamine as error:
+            if worker.is_closed:
+                return Visit(Node(name, "hung", f"it did not finish within {seconds:g} s"))
+            return Visit(_unreached(name, error))
+        except Exception as error:  # Junk from one node must not cost the others their results.
+            return Visit(Node(name, "failed", f"its answer made no sense: {quote(repr(error))}"))
+        finally:
+            deadline.cancel()
+            worker.close()
+            self._workers.discard(worker)
+
+    def _examine(self, name: str, worker: Worker) -> Visit:
+        snapshot = take_snapshot(LiveTensorFlow(worker), self.matrix, quick=self.quick)
+        attempt = snapshot.environment.live.tensorflow
+        failure = getattr(attempt, "failure", None)
+        if failure is not None and failure.how == "timed-out":
+            return Visit(Node(name, "hung", f"`import tensorflow` gave {failure.message}"))
+        can_time = self.workloads and snapshot.environment.live.working_devices
+        timings = run_bench(worker, _Unwatched(), "quick", self.workloads) if can_time else None
+        return Visit(Node(name, "checked"), snapshot, timings)
+
+
+def _unreached(name: str, error: CannotExamine) -> Node:
+    failure = error.failure
+    if failure is None:
+        return Node(name, "failed", quote(str(error)))
+    said = " ".join(line for line in failure.output.splitlines() if line.strip("- "))
+    if BUSY.search(said):
+        return Node(name, "busy", "it was not free in time")
+    if failure.how == "timed-out":
+        return Node(name, "hung", f"Python gave {failure.message}")
+    return Node(name, "failed", quote(f"{failure.message}: {said}" if said else failure.message))

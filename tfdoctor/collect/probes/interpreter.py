@@ -1,0 +1,153 @@
+"""The target's Python, operating system and variables."""
+
+import re
+from collections.abc import Iterable
+from typing import Literal
+
+import msgspec
+
+from tfdoctor.base.errors import CannotExamine
+from tfdoctor.base.privacy import scrub
+from tfdoctor.collect.probes.facts import ask
+from tfdoctor.collect.probes.text import mounts
+from tfdoctor.collect.target.worker import Worker
+from tfdoctor.model.environment import BACKUP_FOLDER, OperatingSystem, Project, Python
+from tfdoctor.model.facts import Unknown
+
+# Whole names only: Terraform keeps its tokens under TF_ too.
+ALLOWED_VARIABLES = (
+    "TF_NUM_INTRAOP_THREADS",
+    "TF_NUM_INTEROP_THREADS",
+    "OMP_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "OMP_PROC_BIND",
+    "OMP_PLACES",
+    "KMP_AFFINITY",
+    "KMP_BLOCKTIME",
+    "TF_ENABLE_ONEDNN_OPTS",
+    "ONEDNN_MAX_CPU_ISA",
+    "DNNL_MAX_CPU_ISA",
+    "KMP_DUPLICATE_LIB_OK",
+    "CUDA_LAUNCH_BLOCKING",
+    "TF_XLA_FLAGS",
+    "XLA_FLAGS",
+    "TF_CPP_MIN_LOG_LEVEL",
+    "TF_USE_LEGACY_KERAS",
+    "KERAS_BACKEND",
+    "CUDA_VISIBLE_DEVICES",
+    "CUDA_DEVICE_ORDER",
+    "NVIDIA_VISIBLE_DEVICES",
+    "LD_LIBRARY_PATH",
+    "LD_PRELOAD",
+    "PYTHONPATH",
+    "PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION",
+    "LOADEDMODULES",
+    "TF_CONFIG",
+)
+_INSTALLERS = ("uv", "conda", "mamba", "micromamba")
+_UV_LOCK, _POETRY_LOCK = "../uv.lock", "../poetry.lock"
+
+# The first that exists names the container. Docker's is last: it gets left behind in images.
+_CONTAINER_MARKERS = {
+    "/.singularity.d": "Apptainer",
+    "/var/run/secrets/kubernetes.io": "Kubernetes",
+    "/run/.containerenv": "Podman",
+    "/run/host/container-manager": "a container",
+    "/run/systemd/container": "a container",
+    "/.dockerenv": "Docker",
+}
+
+
+class _Interpreter(msgspec.Struct):
+    executable: str
+    version: str
+    prefix: str
+    pyvenv_cfg: str | None
+    is_conda: bool
+    has_managed_marker: bool
+    variables: dict[str, str]
+    site_packages: str
+    is_writable: bool
+    markers: list[str]
+    tools: tuple[str, ...]
+    is_from_conda_forge: bool
+    current_folder: str
+    family: str
+    os_name: str | None = None
+    os_release: str | None = None
+    libc: str | None = None
+    mounts: str | None = None
+
+
+def probe_interpreter(worker: Worker) -> tuple[Python, OperatingSystem, dict[str, str]]:
+    raw: _Interpreter | Unknown = ask(
+        worker,
+        "interpreter.describe",
+        _Interpreter,
+        "the interpreter",
+        variables=ALLOWED_VARIABLES,
+        markers=(_UV_LOCK, _POETRY_LOCK, BACKUP_FOLDER, *_CONTAINER_MARKERS),
+        tools=_INSTALLERS,
+    )
+    if isinstance(raw, Unknown):
+        raise CannotExamine(f"Python started, but {raw.why}.")
+    layout = _layout(raw)
+    python = Python(
+        executable=raw.executable or worker.target.interpreters[0],
+        version=raw.version,
+        prefix=raw.prefix,
+        layout=layout,
+        externally_managed=layout == "system" and raw.has_managed_marker,
+        site_packages=raw.site_packages,
+        writable=raw.is_writable,
+        project=_project(raw),
+        tools=raw.tools,
+        conda_channel="conda-forge" if raw.is_from_conda_forge else None,
+        has_unfinished_repair=BACKUP_FOLDER in raw.markers,
+    )
+    containers = (name for path, name in _CONTAINER_MARKERS.items() if path in raw.markers)
+    system = OperatingSystem(
+        raw.family,
+        raw.os_name or distribution_name(raw.os_release),
+        raw.libc,
+        container=next(containers, None) if raw.family == "Linux" else None,
+        on_windows_drive=on_windows_drives(raw.mounts or "", (raw.prefix, raw.current_folder)),
+    )
+    return python, system, {name: scrub(value) for name, value in raw.variables.items()}
+
+
+def on_windows_drives(mounted: str, folders: Iterable[str]) -> tuple[str, ...]:
+    """WSL1 mounts a drive as drvfs, and WSL2 as 9p or virtiofs under that name."""
+    drives = [
+        f"{folder}/"
+        for folder, kind, options in mounts(mounted)
+        if "drvfs" in kind + "".join(options)
+        or (kind == "virtiofs" and re.fullmatch("/mnt/[a-z]", folder))
+    ]
+    return tuple(dict.fromkeys(one for one in folders if f"{one}/".startswith(tuple(drives))))
+
+
+def _layout(raw: _Interpreter) -> Literal["venv", "uv", "conda", "system"]:
+    if raw.pyvenv_cfg is not None:
+        return "uv" if re.search(r"^uv\s*=", raw.pyvenv_cfg, re.MULTILINE) else "venv"
+    return "conda" if raw.is_conda else "system"
+
+
+def _project(raw: _Interpreter) -> Project | None:
+    if pixi := re.match(r"(.*)[/\\]\.pixi[/\\]envs[/\\]", raw.prefix):
+        return Project("pixi", pixi[1])
+    if re.search(r"pypoetry[/\\](Cache[/\\])?virtualenvs", raw.prefix):
+        return Project("poetry", None)
+    # Both manage only the environment of this name; another beside the lock file is the user's.
+    if beside := re.fullmatch(r"(.*)[/\\]\.venv", raw.prefix):
+        if _UV_LOCK in raw.markers:
+            return Project("uv", beside[1])
+        if _POETRY_LOCK in raw.markers:
+            return Project("poetry", beside[1])
+    return None
+
+
+def distribution_name(os_release: str | None) -> str | Unknown:
+    line = re.search(r"^PRETTY_NAME=(.*)$", os_release or "", re.MULTILINE)
+    return (line and line[1].strip().strip("\"'")) or Unknown("os-release has no name")

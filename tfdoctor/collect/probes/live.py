@@ -1,0 +1,140 @@
+"""Imports TensorFlow and its companions in the worker, and runs one op on each device."""
+
+import contextlib
+import time
+from collections.abc import Mapping, Sequence
+
+import msgspec
+from msgspec.structs import replace
+
+from tfdoctor.collect.probes.facts import ask
+from tfdoctor.collect.target.connection import JobFailed
+from tfdoctor.collect.target.worker import Worker
+from tfdoctor.model.facts import Unknown, known_or
+from tfdoctor.model.gpus import Gpu, selected_gpus
+from tfdoctor.model.live import Device, Failure, Import, Live, Runtime, ThreadPool
+
+_IMPORT_JOB = "live.import_tensorflow"
+_IMPORTING = "`import tensorflow`"
+# The bits of oneDNN's dnnl_cpu_isa_t, the widest first.
+_ONEDNN_SETS = {"AMX": 0xFEF, "AVX-512": 0x27, "AVX2": 0x7, "AVX": 0x3, "SSE4.1": 0x1}
+
+
+class _Runtime(msgspec.Struct):
+    pools: tuple[ThreadPool, ...]
+    affinity: int | None
+    uses_onednn: bool | None
+    instructions: int | None
+
+
+def not_run(why: str) -> Live:
+    return Live(imports=Unknown(why), devices=Unknown(why))
+
+
+def gpus_to_touch(gpus: tuple[Gpu, ...] | Unknown, selection: str | None) -> list[str] | None:
+    """The UUIDs of the free cards if another job holds one exclusively; otherwise None."""
+    selected = selected_gpus(known_or(gpus, ()), selection)
+    free = [gpu for gpu in selected if gpu.held_exclusively is not True]
+    if len(free) == len(selected):
+        return None
+    return [known_or(gpu.uuid, str(gpu.index)) for gpu in free]
+
+
+class LiveTensorFlow:
+    """TensorFlow in a worker. If a step kills the worker, the next one gets a new import."""
+
+    def __init__(self, worker: Worker, variables: Mapping[str, str] | None = None) -> None:
+        self.worker = worker
+        self._variables = variables or {}  # Set before the import.
+        self._only_gpus: list[str] | None = None
+
+    def import_tensorflow(self) -> Import:
+        return self._timed_import("tensorflow", _IMPORT_JOB, variables=self._variables)
+
+    def examine(
+        self,
+        tensorflow: Import,
+        companions: Sequence[str],
+        only_gpus: list[str] | None,
+        gpu_ops: Sequence[str],
+    ) -> Live:
+        if tensorflow.failure is not None:
+            return Live((tensorflow,), Unknown("TensorFlow does not import"))
+        self._only_gpus = only_gpus
+        try:
+            listed = self._list_devices()
+        except JobFailed as error:
+            unknown = Unknown("TensorFlow cannot list its devices")
+            return Live((tensorflow,), unknown, start_failure=error.failure)
+        output = self.worker.start().output.text()
+        devices = tuple(self._try_ops(device, gpu_ops) for device in listed)
+        imports = (tensorflow, *map(self._use, ("keras", *companions)))
+        strays = self._strays_imported()
+        return Live(imports, devices, None, strays, output, runtime=self._runtime())
+
+    def revive(self) -> None:
+        if not self.worker.is_running:
+            limit = self.worker.limits.tensorflow
+            self.worker.call(_IMPORT_JOB, object, _IMPORTING, limit, variables=self._variables)
+            self._list_devices()
+
+    def _list_devices(self) -> tuple[Device, ...]:
+        return self.worker.call(
+            "live.list_devices",
+            tuple[Device, ...],
+            "TensorFlow to start its devices",
+            self.worker.limits.tensorflow,
+            only_gpus=self._only_gpus,
+        )
+
+    def _try_ops(self, device: Device, gpu_ops: Sequence[str]) -> Device:
+        failure = self._try_op("product", device)
+        further = gpu_ops if device.is_gpu and failure is None else ()
+        return replace(
+            device, failure=failure, further_ops={op: self._try_op(op, device) for op in further}
+        )
+
+    def _try_op(self, op: str, device: Device) -> Failure | None:
+        what, limit = f"the {op} op on {device.name}", self.worker.limits.tensorflow
+        try:
+            self.revive()
+            self.worker.call("live.run_op", object, what, limit, op=op, device=device.name)
+        except JobFailed as error:
+            return error.failure
+        return None
+
+    def _use(self, module: str) -> Import:
+        with contextlib.suppress(JobFailed):  # Then the companion's own import shows why.
+            self.revive()
+        return self._timed_import(module, "first_use.use", name=module)
+
+    def _timed_import(self, module: str, job: str, **arguments: object) -> Import:
+        version, failure = None, None
+        output = self.worker.start().output
+        start, printed_before = time.monotonic(), output.total_bytes
+        try:
+            what, limit = f"`import {module}`", self.worker.limits.tensorflow
+            version = self.worker.call(job, str, what, limit, **arguments) or None
+        except JobFailed as error:
+            failure = error.failure
+        seconds = round(time.monotonic() - start, 2)
+        return Import(module, seconds, version, output.total_bytes - printed_before, failure)
+
+    def _strays_imported(self) -> tuple[str, ...]:
+        if not self.worker.is_running:
+            return ()
+        try:
+            limit = self.worker.limits.probe
+            return self.worker.call("live.strays_imported", tuple[str, ...], "the worker", limit)
+        except JobFailed:
+            return ()
+
+    def _runtime(self) -> Runtime:
+        if not self.worker.is_running:
+            return Runtime(Unknown("TensorFlow's process had ended"))
+        raw: _Runtime | Unknown = ask(self.worker, "runtime.describe", _Runtime, "the thread pools")
+        if isinstance(raw, Unknown):
+            return Runtime(raw)
+        bits = raw.instructions or 0
+        names = (name for name, mask in _ONEDNN_SETS.items() if bits & mask == mask)
+        return Runtime(raw.pools, raw.affinity, raw.uses_onednn, next(names, None))

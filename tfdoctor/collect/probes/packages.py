@@ -1,0 +1,82 @@
+"""The distributions installed in the target."""
+
+import msgspec
+
+from tfdoctor.base.privacy import scrub
+from tfdoctor.collect.probes.facts import ask
+from tfdoctor.collect.target.worker import Worker
+from tfdoctor.model.facts import Unknown
+from tfdoctor.model.packages import CondaPackage, Leftover, Package, normalised
+
+_INTACT = 0.9  # Slim images delete some files.
+
+
+class _Distribution(msgspec.Struct, frozen=True):
+    folder: str
+    entry: str
+    path: str
+    headers: tuple[str, ...]
+    installer: str | None
+    has_direct_url: bool
+
+
+def probe_packages(worker: Worker) -> tuple[tuple[Package, ...] | Unknown, tuple[Leftover, ...]]:
+    found: list[_Distribution] | Unknown = ask(
+        worker, "packages.installed", list[_Distribution], "the installed packages"
+    )
+    if isinstance(found, Unknown):
+        return found, ()
+    packages = {one: _package(one) for one in found}
+    rivals: dict[tuple[str, str], list[_Distribution]] = {}
+    for distribution, package in packages.items():
+        rivals.setdefault((package.name, package.location), []).append(distribution)
+    leftovers = []
+    for group in rivals.values():
+        if len({packages[one].version for one in group}) > 1:
+            for replaced in _replaced(worker, group):
+                old = packages.pop(replaced)
+                leftovers.append(Leftover(old.name, old.version, replaced.path))
+    return tuple(packages.values()), tuple(leftovers)
+
+
+def _replaced(worker: Worker, rivals: list[_Distribution]) -> list[_Distribution]:
+    """All but the one whose record fits the files; none if the files do not decide it."""
+    shares: list[float] | Unknown = ask(
+        worker,
+        "ownership.shares_intact",
+        list[float],
+        "the packages' files",
+        folder=rivals[0].folder,
+        entries=[one.entry for one in rivals],
+    )
+    if isinstance(shares, Unknown) or max(shares) < _INTACT or shares.count(max(shares)) > 1:
+        return []
+    return [one for one, share in zip(rivals, shares, strict=True) if share < max(shares)]
+
+
+def probe_conda_packages(worker: Worker) -> tuple[CondaPackage, ...] | Unknown:
+    files: list[str] | Unknown = ask(worker, "packages.conda_records", list[str], "conda's records")
+    if isinstance(files, Unknown):
+        return files
+    parts = (file.rsplit("-", 2) for file in files if file.endswith(".json"))
+    return tuple(CondaPackage(*fields[:2]) for fields in parts if len(fields) == 3)
+
+
+def _package(distribution: _Distribution) -> Package:
+    headers: dict[str, list[str]] = {}
+    for line in distribution.headers:
+        key, _, value = line.partition(":")
+        headers.setdefault(key.lower(), []).append(value.strip())
+    # Where the metadata is damaged, "name-version.dist-info" still says what was installed.
+    name, version, *_ = [*distribution.entry.rpartition(".")[0].split("-"), "unknown"]
+    return Package(
+        name=normalised(headers.get("name", [""])[0] or name),
+        version=headers.get("version", [""])[0] or version,
+        location=distribution.folder,
+        installer=(distribution.installer or "").strip() or None,
+        # conda's packages record the folder that they were built in.
+        from_index=not distribution.has_direct_url or "conda" in (distribution.installer or ""),
+        requires=tuple(
+            scrub(one) if "@" in one else one for one in headers.get("requires-dist", [])
+        ),
+    )

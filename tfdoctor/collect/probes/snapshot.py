@@ -1,0 +1,170 @@
+"""Runs all the probes, side by side, into a Snapshot."""
+
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from datetime import datetime, timezone
+from typing import TypeVar
+
+from msgspec.structs import replace
+from packaging.version import Version
+
+from tfdoctor import __version__
+from tfdoctor.collect.probes.cuda import probe_cuda
+from tfdoctor.collect.probes.facts import ask
+from tfdoctor.collect.probes.interpreter import probe_interpreter
+from tfdoctor.collect.probes.live import LiveTensorFlow, gpus_to_touch, not_run
+from tfdoctor.collect.probes.machine import probe_machine
+from tfdoctor.collect.probes.ownership import add_ownership
+from tfdoctor.collect.probes.packages import probe_conda_packages, probe_packages
+from tfdoctor.collect.target.worker import Worker
+from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.model.allocation import Allocation
+from tfdoctor.model.environment import (
+    Environment,
+    Horovod,
+    KerasSettings,
+    OtherPython,
+    StrayFile,
+    Windows,
+)
+from tfdoctor.model.facts import NotKnown, Unknown, known_or, parse_version
+from tfdoctor.model.live import Import, Live
+from tfdoctor.model.machine import Machine
+from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS, OutsideFolder, Package
+from tfdoctor.model.snapshot import Snapshot
+
+T = TypeVar("T")
+
+
+def take_snapshot(tensorflow: LiveTensorFlow, matrix: Matrix, *, quick: bool) -> Snapshot:
+    """Unless `quick`, the worker is left with TensorFlow imported, for `bench` to use."""
+    worker = tensorflow.worker
+    machine_probe = _alongside(worker, probe_machine)
+    environment_probe = _alongside(worker, lambda one: _probe_environment(one, matrix, quick))
+    imported = None if quick else tensorflow.import_tensorflow()
+
+    environment = environment_probe.result()
+    machine, allocation = machine_probe.result()
+    if imported is not None:
+        live = _finish_live_probe(tensorflow, matrix, imported, machine, environment)
+        environment = replace(environment, live=add_ownership(worker, live))
+    return new_snapshot(machine, allocation, environment, worker.target.prefix_text)
+
+
+def new_snapshot(
+    machine: Machine, allocation: Allocation, environment: Environment, via: str | None = None
+) -> Snapshot:
+    return Snapshot(
+        taken_at=datetime.now(timezone.utc).isoformat(timespec="seconds"),
+        doctor_version=__version__,
+        via=via,
+        machine=machine,
+        allocation=allocation,
+        environment=environment,
+    )
+
+
+def _alongside(worker: Worker, probe: Callable[[Worker], T]) -> Future[T]:
+    """Run a probe in a worker of its own, or at once where there must be only one.
+
+    Behind --via, each start may be another container, job or node, and the facts would
+    not belong together.
+    """
+    future: Future[T] = Future()
+    if worker.target.via:
+        future.set_result(probe(worker))
+        return future
+
+    def run(sibling: Worker) -> None:
+        with sibling:
+            try:
+                future.set_result(probe(sibling))
+            except Exception as error:
+                future.set_exception(error)
+
+    threading.Thread(target=run, args=(worker.sibling(),), daemon=True).start()
+    return future
+
+
+def _probe_environment(worker: Worker, matrix: Matrix, quick: bool) -> Environment:
+    python, operating_system, variables = probe_interpreter(worker)
+    packages, leftovers = probe_packages(worker)
+    release, xla_flags = _release(known_or(packages, ())), variables.get("XLA_FLAGS", "")
+    build, libraries, tools = probe_cuda(worker, matrix, release, xla_flags, quick=quick)
+    horovod = next((one.location for one in known_or(packages, ()) if one.name == "horovod"), None)
+    return Environment(
+        interpreter=python,
+        os=operating_system,
+        variables=variables,
+        packages=packages,
+        leftovers=leftovers,
+        tensorflow=build,
+        cuda_libraries=libraries,
+        xla_tools=tools,
+        horovod=ask(worker, "horovod.describe", tuple[Horovod, ...], "Horovod", folder=horovod)
+        if horovod
+        else (),
+        windows=_probe_windows(worker, matrix) if operating_system.is_windows else (),
+        stray_files=ask(
+            worker, "packages.stray_files", tuple[StrayFile, ...], "the current folder"
+        ),
+        live=not_run("--quick skips the import"),
+        conda_packages=probe_conda_packages(worker),
+        outside_folders=ask(
+            worker, "packages.outside_folders", tuple[OutsideFolder, ...], "PYTHONPATH"
+        ),
+        other_pythons=ask(worker, "surroundings.other_pythons", tuple[OtherPython, ...], "PATH"),
+        kernels=ask(worker, "surroundings.kernels", tuple[OtherPython, ...], "Jupyter's kernels"),
+        keras_settings=ask(
+            worker, "surroundings.keras_settings", tuple[KerasSettings, ...], "keras.json"
+        ),
+    )
+
+
+def _release(packages: Sequence[Package]) -> Version | None:
+    try:
+        return next(one.release for one in packages if one.name in TENSORFLOW_DISTRIBUTIONS)
+    except (StopIteration, NotKnown):
+        return None
+
+
+def _probe_windows(worker: Worker, matrix: Matrix) -> tuple[Windows, ...] | Unknown:
+    found: tuple[Windows, ...] | Unknown = ask(
+        worker,
+        "windows.describe",
+        tuple[Windows, ...],
+        "Windows' libraries",
+        binary="python/_pywrap_tensorflow_internal.pyd",
+        also=matrix.windows.runtime_dlls,
+    )
+    return found
+
+
+def _finish_live_probe(
+    tensorflow: LiveTensorFlow,
+    matrix: Matrix,
+    imported: Import,
+    machine: Machine,
+    environment: Environment,
+) -> Live:
+    if environment.tensorflow.location is None:
+        return not_run("TensorFlow is not installed")
+    if imported.failure is None and _is_too_old(imported, matrix):
+        return Live((imported,), Unknown("this TensorFlow is too old to check in full"))
+    installed = {package.name for package in known_or(environment.packages, ())}
+    companions = [
+        one.module for one in matrix.companions if one.module and one.package in installed
+    ]
+    only_gpus = gpus_to_touch(machine.gpus, environment.variables.get("CUDA_VISIBLE_DEVICES"))
+    gpu_ops = ["convolution", *(["XLA"] if isinstance(environment.tensorflow.cuda, str) else [])]
+    return tensorflow.examine(imported, companions, only_gpus, gpu_ops)
+
+
+def _is_too_old(tensorflow: Import, matrix: Matrix) -> bool:
+    """Its API may differ from the one that the worker calls, and fail for that reason alone."""
+    try:
+        release = parse_version(tensorflow.version or "").release
+    except NotKnown:
+        return False
+    return release < matrix.oldest_tensorflow.release

@@ -1,0 +1,104 @@
+"""Reads and writes documents as JSON."""
+
+import json
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from tfdoctor.base.errors import BadInput
+from tfdoctor.base.text import MAX_NESTING, read_text
+from tfdoctor.model.document import SCHEMA_VERSION, Document
+from tfdoctor.model.findings import Report
+from tfdoctor.model.measurements import BenchResult, snapshot_of
+from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.trace import Trace
+
+D = TypeVar("D", bound=Document)
+
+MAX_FILE_MIB = 16
+
+
+def to_json(document: Document) -> str:
+    fields = msgspec.to_builtins(document)
+    # Plain ASCII survives any console encoding, and holds no raw control character.
+    return json.dumps({"schema_version": SCHEMA_VERSION, **fields}, indent=2) + "\n"
+
+
+def load_snapshot(path: Path) -> Snapshot:
+    """A saved snapshot, or the one inside a saved check or bench result."""
+    return snapshot_of(load_snapshot_or_run(path))
+
+
+def load_snapshot_or_run(path: Path) -> Snapshot | BenchResult:
+    """As `load_run`, but a wrong file is told that a snapshot was wanted."""
+    return load_run(path, "a snapshot", "snapshot")
+
+
+def load_run(
+    path: Path, wanted: str = "a bench result or a snapshot", command: str = "bench"
+) -> BenchResult | Snapshot:
+    """A bench result, or a snapshot from any other file that has one."""
+    document = _load(path, (Snapshot, Report, BenchResult), wanted, command)
+    assert isinstance(document, Snapshot | Report | BenchResult)
+    return document.snapshot if isinstance(document, Report) else document
+
+
+def load_trace(path: Path) -> Trace:
+    return _load(path, (Trace,), "a trace", "watch")
+
+
+def _load(path: Path, types: tuple[type[D], ...], wanted: str, command: str) -> D:
+    remedy = f"`tfdoctor {command} --output FILE.json` saves one that serves."
+    fields = _read_json(path)
+    if not isinstance(fields, dict) or not {"kind", "schema_version"} <= fields.keys():
+        raise BadInput(
+            f"{path} is not a tfdoctor file: it lacks `kind` or `schema_version`. {remedy}"
+        )
+    _check_version(path, fields["schema_version"])
+    for document_type in types:
+        if fields["kind"] == document_type.__struct_config__.tag:
+            try:
+                return msgspec.convert(fields, document_type)
+            except msgspec.ValidationError as error:
+                raise BadInput(f"{path} is damaged: {error}.") from None
+    raise BadInput(f"{path} is of kind {fields['kind']!r:.40}, not {wanted}. {remedy}")
+
+
+def _check_version(path: Path, version: object) -> None:
+    if type(version) is not int or version < 1:
+        raise BadInput(f"{path} is damaged: {version!r:.40} is not a `schema_version`.")
+    if version > SCHEMA_VERSION:
+        raise BadInput(
+            f"{path} was saved by a newer tfdoctor (format {version}; this one reads up to "
+            f"{SCHEMA_VERSION}). Upgrade tfdoctor to open it."
+        )
+
+
+def _read_json(path: Path) -> object:
+    text = read_text(path, MAX_FILE_MIB)
+    if not text.strip():
+        raise BadInput(f"{path} is empty.")
+    too_deep = BadInput(f"{path} is nested more than {MAX_NESTING} levels deep.")
+    try:
+        fields = json.loads(text)
+        if _is_nested_too_deep(fields):
+            raise too_deep
+        msgspec.json.encode(fields)  # Refuses half a surrogate pair, which cannot be printed.
+    except RecursionError:
+        raise too_deep from None
+    except ValueError as error:
+        raise BadInput(f"{path} is damaged or is not JSON: {error}.") from None
+    return fields
+
+
+def _is_nested_too_deep(fields: object) -> bool:
+    level = [fields]
+    for _ in range(MAX_NESTING):
+        level = [
+            child
+            for parent in level
+            if isinstance(parent, dict | list)
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+        ]
+    return any(isinstance(value, dict | list) for value in level)

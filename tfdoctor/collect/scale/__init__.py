@@ -1,0 +1,1 @@
+"""Trains on several workers, or reads such a training's logs."""

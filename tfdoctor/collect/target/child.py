@@ -1,0 +1,138 @@
+"""A child process that cannot block the doctor, fill its memory or outlive it."""
+
+import contextlib
+import os
+import queue
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from typing import IO, TYPE_CHECKING
+
+from tfdoctor.collect.target.output import BoundedOutput
+
+if TYPE_CHECKING:
+    import psutil
+
+TakeMessages = Callable[[bytes], bytes]
+
+_CHUNK_BYTES = 1 << 16
+_LONGEST_LINE_BYTES = 1 << 23
+_GRACE_SECONDS = 1.0
+
+
+class Child:
+    def __init__(
+        self,
+        command: Sequence[str],
+        take_messages: TakeMessages = bytes,
+        folder: str | None = None,
+        variables: Mapping[str, str] | None = None,
+    ) -> None:
+        """`take_messages` is given whole lines of stdout, and returns what is only output."""
+        self.output = BoundedOutput()
+        self._input: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self._ending = threading.Lock()
+        self._ended = False
+        # Its own process group keeps Ctrl-C from it, and lets us end all that it starts.
+        self._process = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            cwd=folder,
+            env=variables,
+            bufsize=0,
+            start_new_session=True,
+        )
+        _in_background(self._write, self._process.stdin)
+        self._readers = [
+            _in_background(self._read_lines, self._process.stdout, take_messages),
+            _in_background(self._read_output, self._process.stderr),
+        ]
+
+    def send(self, data: bytes) -> None:
+        self._input.put(data)
+
+    def close_input(self) -> None:
+        self._input.put(None)
+
+    def exit_status(self) -> int | None:
+        """None while it runs. Once it is a number, its last words have been read."""
+        status = self._process.poll()
+        if status is not None:
+            for reader in self._readers:
+                reader.join(_GRACE_SECONDS / 4)  # A grandchild may be holding the pipe open.
+        return status
+
+    def wait(self, seconds: float) -> None:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(seconds)
+
+    def end(self, *, idle: bool) -> None:
+        """End it and its descendants. An idle child is given a moment to leave by itself."""
+        with self._ending:
+            if self._ended:
+                return
+            self._ended = True
+            # List them now: once the child is gone, nothing leads to those that left its group.
+            is_busy = not idle and self._process.poll() is None
+            descendants = _descendants(self._process.pid) if is_busy else []
+            self.close_input()
+            if idle:
+                self.wait(_GRACE_SECONDS)
+            # Politely first: srun and docker pass the signal on to what they started.
+            self._process.terminate()
+            self.wait(_GRACE_SECONDS)
+            self._process.kill()
+            _kill(descendants)
+            if sys.platform != "win32":
+                with contextlib.suppress(OSError):
+                    os.killpg(self._process.pid, signal.SIGKILL)
+            self.wait(_GRACE_SECONDS)  # No longer: a process stuck in a driver cannot die.
+
+    def _write(self, pipe: IO[bytes]) -> None:
+        with contextlib.suppress(OSError), pipe:
+            while (data := self._input.get()) is not None:
+                while data:
+                    data = data[pipe.write(data) :]
+
+    def _read_lines(self, pipe: IO[bytes], take_messages: TakeMessages) -> None:
+        pending = bytearray()
+        with pipe:
+            while chunk := pipe.read(_CHUNK_BYTES):
+                pending += chunk
+                if b"\n" in chunk:
+                    lines, newline, pending = pending.rpartition(b"\n")
+                    self.output.add(take_messages(bytes(lines + newline)))
+                elif len(pending) > _LONGEST_LINE_BYTES:
+                    self.output.add(bytes(pending))
+                    pending.clear()
+        self.output.add(bytes(pending))
+
+    def _read_output(self, pipe: IO[bytes]) -> None:
+        with pipe:
+            while chunk := pipe.read(_CHUNK_BYTES):
+                self.output.add(chunk)
+
+
+def _descendants(pid: int) -> "list[psutil.Process]":
+    import psutil  # Only here, since a run that goes well has no use for it.
+
+    try:
+        return psutil.Process(pid).children(recursive=True)
+    except (psutil.Error, OSError):
+        return []
+
+
+def _kill(processes: "list[psutil.Process]") -> None:
+    for process in processes:
+        with contextlib.suppress(Exception):  # It has gone already, or is not ours to end.
+            process.kill()
+
+
+def _in_background(function: Callable[..., None], *arguments: object) -> threading.Thread:
+    thread = threading.Thread(target=function, args=arguments, daemon=True)
+    thread.start()
+    return thread

@@ -1,0 +1,131 @@
+"""Decides which interpreter to examine, and the command that starts it."""
+
+import importlib.util
+import os
+import re
+import shlex
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from tfdoctor.base.errors import BadInput, CannotExamine
+from tfdoctor.base.privacy import scrub
+from tfdoctor.base.search_path import is_patients_folder
+
+_INTERPRETERS_IN_AN_ENVIRONMENT = (
+    "bin/python",
+    "bin/python3",
+    "Scripts/python.exe",
+    "python.exe",
+    "python",
+)
+# These change how a program runs, not which files it sees.
+_LAUNCHER = re.compile(r"env|nice|taskset|numactl|prlimit|timeout|srun|mpirun|mpiexec|qemu-\w+")
+_ENTERS_ANOTHER_WORLD = re.compile(r"exec|run|PATH=.*|--container.*")
+
+
+@dataclass(frozen=True)
+class Target:
+    interpreters: tuple[str, ...]  # The first that answers is the target.
+    via: tuple[str, ...] = ()
+
+    @property
+    def prefix_text(self) -> str | None:
+        return scrub(shlex.join(self.via)) or None
+
+
+def find_target(python: str | None, via: str | None) -> Target:
+    if python == "":
+        raise BadInput("--python is empty. Give an interpreter or an environment's folder.")
+    if via is None:
+        return Target((_named(python) if python else _default(),))
+    prefix = _parse_prefix(via)
+    if python:
+        return Target(_named_behind_prefix(python), prefix)
+    if _shares_our_files(prefix):
+        return Target((_default(),), prefix)
+    return Target(("python3", "python"), prefix)
+
+
+def _named(python: str) -> str:
+    path = Path(os.path.expanduser(python))
+    if os.path.isdir(path):
+        interpreter = _interpreter_in(path)
+        if interpreter is None:
+            raise BadInput(f"--python {python} is a folder with no Python (bin/python) in it.")
+        return interpreter
+    if program := shutil.which(os.path.expanduser(python)):
+        return os.path.abspath(program)  # Not resolved: a venv's Python is a link.
+    if os.path.exists(path):
+        raise BadInput(f"--python {python} is not a program, so it is no Python interpreter.")
+    if os.path.islink(path):
+        raise BadInput(f"--python {python} links to {os.readlink(path)}, which no longer exists.")
+    raise BadInput(f"--python {python}: there is no such file, folder or command.")
+
+
+def _named_behind_prefix(python: str) -> tuple[str, ...]:
+    """It may exist only on the far side, where it can be a program or a folder."""
+    if os.path.isdir(python) and (interpreter := _interpreter_in(Path(python))):
+        return (interpreter,)
+    return (python, f"{python.rstrip('/')}/bin/python")
+
+
+def _interpreter_in(folder: Path) -> str | None:
+    paths = (folder / name for name in _INTERPRETERS_IN_AN_ENVIRONMENT)
+    return next(
+        (os.path.abspath(path) for path in paths if os.path.lexists(path) and not path.is_dir()),
+        None,
+    )
+
+
+def _default() -> str:
+    if _has_tensorflow_installed():
+        return sys.executable
+    for variable in ("VIRTUAL_ENV", "CONDA_PREFIX"):
+        folder = os.environ.get(variable)
+        if folder and (interpreter := _interpreter_in(Path(folder))):
+            return interpreter
+    if program := shutil.which("python") or shutil.which("python3"):
+        return program
+    raise CannotExamine("There is no Python on PATH. Name the one to examine with --python.")
+
+
+def _has_tensorflow_installed() -> bool:
+    """One on PYTHONPATH does not count: `module load` puts it there for another Python."""
+    spec = importlib.util.find_spec("tensorflow")
+    if spec is None or spec.origin is None or spec.submodule_search_locations is None:
+        return False
+    folder = str(Path(spec.origin).parents[1])
+    return Path(folder).is_relative_to(sys.prefix) or not is_patients_folder(folder)
+
+
+def _parse_prefix(via: str) -> tuple[str, ...]:
+    try:
+        words = shlex.split(via.replace("\\", "\\\\") if sys.platform == "win32" else via)
+    except ValueError as error:
+        raise BadInput(f"--via cannot be read as a command: {error}.") from None
+    if not words:
+        raise BadInput('--via is empty. Give a command prefix, such as "apptainer exec tf.sif".')
+    words = [os.path.expanduser(word) for word in words]
+    if shutil.which(words[0]) is None:
+        if os.path.isfile(words[0]):
+            raise BadInput(f"--via: {words[0]} is not executable, or needs ./ in front.")
+        raise BadInput(f"--via: there is no command named {words[0]}.")
+    return tuple(_with_standard_input(words))
+
+
+def _with_standard_input(words: list[str]) -> list[str]:
+    """The worker arrives on standard input, which docker and podman close unless given -i."""
+    for engine, word in enumerate(words):
+        if Path(word).stem in ("docker", "podman"):
+            for verb in range(engine, len(words)):
+                if words[verb] in ("run", "exec"):
+                    return [*words[: verb + 1], "-i", *words[verb + 1 :]]
+    return words
+
+
+def _shares_our_files(prefix: tuple[str, ...]) -> bool:
+    return bool(_LAUNCHER.fullmatch(Path(prefix[0]).name)) and not any(
+        _ENTERS_ANOTHER_WORLD.fullmatch(word) for word in prefix
+    )

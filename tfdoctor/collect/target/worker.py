@@ -1,0 +1,148 @@
+"""The doctor's handle on the target: it runs jobs there, and replaces a worker that dies."""
+
+import shlex
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+import msgspec
+
+from tfdoctor.base.errors import CannotExamine
+from tfdoctor.base.privacy import scrub
+from tfdoctor.collect.target.bundle import OLDEST_PYTHON, TOO_OLD
+from tfdoctor.collect.target.connection import Connection, JobFailed, OnWait
+from tfdoctor.collect.target.crashes import was_cut_off
+from tfdoctor.collect.target.locate import Target
+from tfdoctor.model.live import Failure
+
+T = TypeVar("T")
+
+_NOT_FOUND_STATUSES = (126, 127)
+_STACK_LINES = ("Traceback (most", "  File ", "    ")
+
+Waiting = Callable[[str, float, float], None]  # For what, the seconds so far, and the limit.
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Seconds for one job."""
+
+    probe: float = 30
+    tensorflow: float = 120  # A cold import from a network file system can take minutes.
+    queue: float = 0  # More for the start, where the prefix may wait for a node.
+
+
+class Worker:
+    """Jobs run one at a time. For more at once, use a `sibling`."""
+
+    def __init__(self, target: Target, limits: Limits, waiting: Waiting) -> None:
+        self.target = target
+        self.limits = limits
+        self.waiting = waiting
+        self._connection: Connection | None = None
+        self._siblings: list[Worker] = []
+        self.is_closed = False
+        self._lock = threading.Lock()  # `close` comes from the main thread, after Ctrl-C.
+
+    def __enter__(self) -> "Worker":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def sibling(self) -> "Worker":
+        """Another worker in the same target, which is closed with this one at the latest."""
+        self._siblings.append(Worker(self.target, self.limits, self.waiting))
+        return self._siblings[-1]
+
+    @property
+    def is_running(self) -> bool:
+        """False before the first job, and after a job that cost the process its life."""
+        return self._connection is not None
+
+    def start(self) -> Connection:
+        """Have a process ready, or raise CannotExamine. `call` does this too."""
+        return self._connection or self._launch()
+
+    def call(self, job: str, returns: type[T], what: str, limit: float, **arguments: object) -> T:
+        """Run `job`, a "module.function" of the worker package, or raise JobFailed."""
+        connection = self.start()
+        try:
+            result = connection.call(job, arguments, limit, self._on_wait(what, limit))
+        except JobFailed as error:
+            if error.failure.how != "raised":
+                self._disconnect()
+            if self.target.via and was_cut_off(error.failure):
+                raise CannotExamine(
+                    f"The --via command ended while waiting for {what}: {error.failure.message}. "
+                    "It may have a time limit of its own, or have lost its connection."
+                ) from None
+            raise
+        try:
+            return msgspec.convert(result, returns)
+        except msgspec.ValidationError as error:
+            raise JobFailed(Failure("raised", f"the answer made no sense: {error}")) from None
+
+    def close(self) -> None:
+        with self._lock:
+            self.is_closed = True
+        self._disconnect()
+        for sibling in self._siblings:
+            sibling.close()
+
+    def _on_wait(self, what: str, limit: float) -> OnWait:
+        return lambda waited: self.waiting(what, waited, limit)
+
+    def _disconnect(self) -> None:
+        with self._lock:
+            connection, self._connection = self._connection, None
+        if connection is not None:
+            connection.close()
+
+    def _launch(self) -> Connection:
+        # A prefix may have to pull an image or wait in a queue.
+        limit = self.limits.tensorflow + self.limits.queue if self.target.via else self.limits.probe
+        complaints = []
+        for interpreter in self.target.interpreters:
+            command = [*self.target.via, interpreter]
+            name = scrub(shlex.join(command))
+            try:
+                connection = self._connect(command)
+                connection.await_greeting(limit, self._on_wait(f"{name} to start", limit))
+            except OSError as error:
+                complaints.append(CannotExamine(f"Cannot start {name}: {error.strerror}."))
+            except JobFailed as error:
+                self._disconnect()
+                words = _complaint(name, error.failure, bool(self.target.via))
+                complaints.append(CannotExamine(words, error.failure))
+                if error.failure.how == "timed-out":
+                    break
+            else:
+                self.target = Target((interpreter,), self.target.via)
+                return connection
+        raise complaints[0]
+
+    def _connect(self, command: list[str]) -> Connection:
+        with self._lock:
+            if self.is_closed:
+                raise CannotExamine("The examination was stopped.")
+            self._connection = Connection(command)
+            return self._connection
+
+
+def _complaint(name: str, failure: Failure, behind_prefix: bool) -> str:
+    if TOO_OLD in failure.output:
+        version = failure.output.partition(TOO_OLD)[2].partition("\n")[0]
+        oldest = ".".join(map(str, OLDEST_PYTHON))
+        return f"{name} is Python {version}, too old to check in full: tfdoctor needs {oldest}."
+    lines = [f"{name} did not answer as a Python interpreter: {failure.message}."]
+    said = [line for line in failure.output.splitlines() if not line.startswith(_STACK_LINES)]
+    lines += [f"  {line[:200]}" for line in said[-5:]]
+    if failure.how == "timed-out":
+        lines.append("If it is only slow to start, allow more with --timeout SECONDS.")
+    elif behind_prefix and "EOFError" in failure.output:
+        lines.append("The --via command must pass standard input on to Python.")
+    elif behind_prefix and failure.exit_status in _NOT_FOUND_STATUSES:
+        lines.append("If Python has another name or place behind --via, give it with --python.")
+    return "\n".join(lines)

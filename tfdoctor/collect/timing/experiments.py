@@ -1,0 +1,169 @@
+"""The timings that need processes of their own: threads, processes, oneDNN and one core."""
+
+import functools
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from msgspec.structs import replace
+
+from tfdoctor.collect.timing.plan import Plan, usable_cpus
+from tfdoctor.collect.timing.runner import Advance, Runner
+from tfdoctor.collect.timing.search import Search, thread_counts
+from tfdoctor.collect.timing.worker_pool import posts_of
+from tfdoctor.diagnose.check.pools import default_threads, thread_count
+from tfdoctor.knowledge.workloads import WORKLOADS
+from tfdoctor.model.facts import NotKnown, known_or
+from tfdoctor.model.findings import Unchecked
+from tfdoctor.model.measurements import Case
+from tfdoctor.model.snapshot import Snapshot
+
+Experiment = Callable[[Advance], None]
+
+# Each start of these may wait in a queue, or land on another node.
+_SCHEDULERS = {"srun", "salloc", "qrsh", "bsub", "mpirun", "mpiexec"}
+_MOST_TENSORFLOWS = 8
+_MOST_BEHIND_A_PREFIX = 8
+_THREADS_OF_A_WORKER = 6  # Its own, and those that the doctor has for it.
+_INTER_OP_COUNTS = (1, 2, 4, 8)
+_CPUS_FOR_A_LARGE_BATCH = 16
+
+
+def default_pools(snapshot: Snapshot) -> tuple[int, int]:
+    """The intra-op and inter-op threads that the user gets."""
+    try:
+        default = default_threads(snapshot)
+    except NotKnown:
+        default = usable_cpus(snapshot)
+    variables = snapshot.environment.variables
+    intra, inter = (variables.get(f"TF_NUM_{kind}OP_THREADS", "") for kind in ("INTRA", "INTER"))
+    return thread_count(intra) or default, thread_count(inter) or default
+
+
+def thread_axes(cpus: int, cores: int, default: tuple[int, int]) -> list[list[int]]:
+    inter_op = sorted({*(count for count in _INTER_OP_COUNTS if count <= cpus), default[1]})
+    return [thread_counts(cpus, cores, default[0]), inter_op]
+
+
+@dataclass
+class Experiments:
+    runner: Runner
+    snapshot: Snapshot
+    plan: Plan
+    is_full: bool
+
+    def choose(self, only: Collection[str], via: Sequence[str]) -> Iterator[Experiment]:
+        tuned = [one for one in self._tuned_cases() if one.workload in only]
+        if not tuned and {"matmul", "simulator"}.isdisjoint(only):
+            return
+        why = None if self.runner.crew.room else "there is too little memory for a second process"
+        if _SCHEDULERS.intersection(PurePath(word).name for word in via):
+            why = "--via starts a job each time; run tfdoctor inside the job instead"
+        if why is not None:
+            self.runner.left_out.append(Unchecked("threads, processes, oneDNN and a rebuild", why))
+            return
+        if "matmul" in only:
+            yield self._one_core
+        for case in tuned:
+            yield functools.partial(self._threads, case)
+        if tuned:
+            yield functools.partial(self._onednn, tuned)
+        for case in self.plan.cases:
+            if case == self._usual(case.workload) and case.workload in ("graphnet", "simulator"):
+                yield functools.partial(self._processes, case, bool(via))
+
+    def _usual(self, name: str) -> Case | None:
+        workload = WORKLOADS[name]
+        mode = "eager" if workload.kind == "python" else "graph"
+        size = workload.usual_size
+        if name == "conv" and usable_cpus(self.snapshot) >= _CPUS_FOR_A_LARGE_BATCH:
+            size = workload.large_sizes[0]
+        alike = (
+            one
+            for one in self.plan.cases
+            if (one.workload, one.size, one.mode) == (name, size, mode)
+        )
+        return next((one for one in alike if one.device == "CPU:0" and not one.details), None)
+
+    def _tuned_cases(self) -> list[Case]:
+        """Large ops and tiny ones want different threads."""
+        names = ("conv", "graphnet", *(("matmul", "hmc", "inference") if self.is_full else ()))
+        measured = {one.case for one in self.runner.measurements()}
+        return [case for case in map(self._usual, names) if case and case in measured]
+
+    def _one_core(self, advance: Advance) -> None:
+        size = WORKLOADS["matmul"].usual_size
+        one = Case("matmul", size, "CPU:0", "graph", "float32", intra_op=1, inter_op=1)
+        cases = [one, replace(one, mode="xla"), replace(one, workload="blas", mode="eager")]
+        cpu = self.snapshot.machine.cpu
+        flags = known_or(cpu.flags, ())
+        if cpu.is_x86 and "fma" in flags and not self.snapshot.environment.os.is_windows:
+            bits = 512 if "avx512f" in flags else 256
+            cases.append(replace(one, workload="peak", mode="eager", size=bits))
+        cases += [replace(case, dtype="float64") for case in cases]
+        with_onednn = [replace(one, onednn=True)] if self._uses_onednn() is False else []
+        label = _as(advance, "Timing one core")
+        self.runner.interleave([*cases, *with_onednn], self.plan.rounds, label)
+        self.runner.crew.dismiss(post for case in with_onednn for post in posts_of(case))
+
+    def _threads(self, usual: Case, advance: Advance) -> None:
+        default, cpus = default_pools(self.snapshot), usable_cpus(self.snapshot)
+        cores = max(1, cpus // self.snapshot.machine.cpu.threads_per_core)
+        advance(f"Searching threads for {usual.workload}", 0)
+
+        def case_at(point: tuple[int, ...]) -> Case:
+            return (
+                usual if point == default else replace(usual, intra_op=point[0], inter_op=point[1])
+            )
+
+        def get_ready(points: Sequence[tuple[int, ...]]) -> None:
+            self.runner.crew.start(post for one in points for post in posts_of(case_at(one)))
+
+        def sample(point: tuple[int, ...]) -> float | None:
+            if point != default:
+                self.runner.roles[case_at(point)] = "searched"
+            return self.runner.sample(case_at(point), is_kept=point != default)
+
+        search = Search(
+            thread_axes(cpus, cores, default),
+            sample,
+            fewest_samples=self.plan.rounds,
+            most_samples=2 * self.plan.rounds,
+            get_ready=get_ready,
+        )
+        if (best := case_at(search.best_from(default))) != usual:
+            confirm = _as(advance, f"Confirming threads for {usual.workload}")
+            self.runner.interleave([best], 2 * self.plan.rounds, confirm)
+            self.runner.roles[best] = "winner"
+
+    def _uses_onednn(self) -> bool | None:
+        """None where it is not known, or cannot be switched."""
+        environment = self.snapshot.environment
+        runtime = environment.live.runtime
+        return runtime.uses_onednn if runtime and environment.os.family != "Darwin" else None
+
+    def _onednn(self, cases: Sequence[Case], advance: Advance) -> None:
+        if (is_on := self._uses_onednn()) is None:
+            return
+        flipped = [replace(case, onednn=not is_on) for case in cases]
+        self.runner.interleave(flipped, self.plan.rounds, _as(advance, "Timing oneDNN"))
+        self.runner.crew.dismiss(posts_of(flipped[0]))
+
+    def _processes(self, usual: Case, is_behind_prefix: bool, advance: Advance) -> None:
+        most = usable_cpus(self.snapshot)
+        if limit := known_or(self.snapshot.allocation.processes, None):
+            most = min(most, limit // _THREADS_OF_A_WORKER // 2)
+        if is_behind_prefix:
+            most = min(most, _MOST_BEHIND_A_PREFIX)
+        team = replace(usual, processes=max(1, most))
+        if WORKLOADS[usual.workload].kind != "python":
+            most = min(most, _MOST_TENSORFLOWS, self.runner.crew.room)
+            team = replace(usual, processes=max(1, most), intra_op=1, inter_op=1)
+        if most > 1:
+            label = f"Timing {usual.workload} in {most} processes"
+            self.runner.interleave([team], self.plan.rounds, _as(advance, label))
+            self.runner.crew.dismiss(posts_of(team))
+
+
+def _as(advance: Advance, label: str) -> Advance:
+    return lambda _, share: advance(label, share)

@@ -1,0 +1,163 @@
+"""Which cases a run times in the user's own settings, given the machine."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from msgspec.structs import replace
+
+from tfdoctor.knowledge.workloads import WORKLOADS, Workload
+from tfdoctor.model.facts import NotKnown, Unknown, known_or, parse_version
+from tfdoctor.model.findings import Unchecked
+from tfdoctor.model.live import Device
+from tfdoctor.model.measurements import MODES, PLAIN_SAMPLER, UNPLACED, Case
+from tfdoctor.model.snapshot import Snapshot
+
+Effort = Literal["quick", "usual", "full"]
+
+_MANY_CPUS = 16
+# All cases stay in memory together, and others may need some too.
+_MEMORY_SHARE_OF_A_CASE = 1 / 8
+_ASSUMED_MIB = 4096
+_TENSORFLOW_MIB = 800
+_CPU_TYPES = {
+    "bfloat16": {"avx512_bf16", "amx_bf16", "bf16"},
+    "float16": {"avx512_fp16", "amx_fp16", "asimdhp"},
+}
+_BFLOAT16_FROM_CAPABILITY = 8
+
+
+@dataclass(frozen=True)
+class Plan:
+    cases: tuple[Case, ...]  # The smaller sizes first.
+    left_out: tuple[Unchecked, ...]
+    rounds: int  # Six is the fewest that give a 95% interval for a median.
+    sample_seconds: float
+
+
+def plan_run(snapshot: Snapshot, effort: Effort, only: Collection[str]) -> Plan:
+    cases: list[Case] = []
+    left_out: list[Unchecked] = []
+    for workload in (one for one in WORKLOADS.values() if one.name in only):
+        if obstacle := _obstacle(workload, snapshot):
+            left_out.append(Unchecked(workload.name, obstacle))
+            continue
+        for case in sorted(set(_cases(workload, snapshot, effort)), key=_order):
+            if workload.mib(case.size) <= _MEMORY_SHARE_OF_A_CASE * _memory_for(case, snapshot):
+                cases.append(case)
+            else:
+                left_out.append(Unchecked(str(case), "there is too little memory for it"))
+    rounds, seconds = {"quick": (6, 0.15), "usual": (6, 0.06), "full": (12, 0.15)}[effort]
+    return Plan(tuple(cases), tuple(left_out), rounds, seconds)
+
+
+def free_mib(snapshot: Snapshot) -> int:
+    """Beside the TensorFlow that is running."""
+    free = known_or(snapshot.machine.memory.available_mib, _ASSUMED_MIB)
+    return max(
+        0, min(free, known_or(snapshot.allocation.memory_mib, None) or free) - _TENSORFLOW_MIB
+    )
+
+
+def usable_cpus(snapshot: Snapshot) -> int:
+    try:
+        return snapshot.allocation.cpus_per_rank()
+    except NotKnown:
+        return known_or(snapshot.allocation.cpus, 1)
+
+
+def _order(case: Case) -> tuple[object, ...]:
+    return (
+        case.size,
+        case.chains,
+        case.dtype != "float32",
+        case.dtype,
+        case.device,
+        MODES.index(case.mode),
+        bool(case.variant),
+    )
+
+
+def _memory_for(case: Case, snapshot: Snapshot) -> int:
+    """A GPU's case is made on the host, and copied."""
+    cards = () if case.device.startswith("CPU") else known_or(snapshot.machine.gpus, ())
+    sizes = (
+        known_or(gpu.free_mib, _ASSUMED_MIB) for gpu in (snapshot.selected_gpus() if cards else ())
+    )
+    return min([free_mib(snapshot), *sizes])
+
+
+def _obstacle(workload: Workload, snapshot: Snapshot) -> str | None:
+    live = snapshot.environment.live
+    if isinstance(live.devices, Unknown):
+        return live.devices.why
+    if not live.working_devices:
+        return "TensorFlow can compute on no device"
+    if workload.name.startswith("nuts") and not live.imported("tensorflow_probability"):
+        return "it needs a working TensorFlow Probability"
+    return None
+
+
+def _cases(workload: Workload, snapshot: Snapshot, effort: Effort) -> Iterator[Case]:
+    live = snapshot.environment.live
+    devices = live.working_devices
+    is_plain = workload.is_mcmc and not live.imported("tensorflow_probability")
+    for device in devices:
+        if workload.kind == "python" and device is not devices[0]:
+            continue
+        if workload.name == "copy" and device is devices[0]:
+            continue
+        usual = Case(
+            workload.name,
+            workload.usual_size,
+            device.name,
+            "graph",
+            "float32",
+            variant=PLAIN_SAMPLER if is_plain else None,
+        )
+        for case in _on_device(usual, workload, device, snapshot, effort):
+            yield case
+            is_usual = case == replace(usual, mode=case.mode) and workload.kind == "model"
+            if len(devices) > 1 and is_usual:
+                yield replace(case, device=UNPLACED)
+
+
+def _on_device(
+    usual: Case, workload: Workload, device: Device, snapshot: Snapshot, effort: Effort
+) -> Iterator[Case]:
+    is_full = effort == "full"
+    modes = MODES if is_full and workload.is_mcmc else workload.modes
+    sweep = modes if is_full else workload.sweep_modes
+    if device.is_gpu and "XLA" not in device.further_ops and "graph" not in modes:
+        modes = sweep = ("graph", *modes)  # A plug-in's GPU may have no XLA.
+    yield from (replace(usual, mode=mode) for mode in modes)
+    if effort == "quick":
+        return
+    is_large = device.is_gpu or usable_cpus(snapshot) >= _MANY_CPUS
+    sizes = workload.sizes + workload.large_sizes * is_large + workload.full_sizes * is_full
+    yield from (replace(usual, size=size, mode=mode) for size in sizes for mode in sweep)
+    if workload.name == "matmul":
+        size = workload.large_sizes[0] if device.is_gpu else usual.size
+        for dtype in _other_types(device, snapshot):
+            yield from (replace(usual, size=size, dtype=dtype, mode=mode) for mode in sweep)
+    if workload.name == "hmc" or (workload.is_mcmc and is_full):
+        has_gpu = snapshot.environment.live.gpu_works
+        counts = (16, *(256,) * (is_full or has_gpu), *(4096,) * has_gpu)
+        yield from (replace(usual, mode=modes[-1], chains=chains) for chains in counts)
+    if workload.kind == "python":
+        yield replace(usual, mode="eager", variant="threads")
+
+
+def _other_types(device: Device, snapshot: Snapshot) -> list[str]:
+    if not device.is_gpu:
+        flags = known_or(snapshot.machine.cpu.flags, ())
+        return ["float64", *(name for name, signs in _CPU_TYPES.items() if signs & set(flags))]
+    if snapshot.environment.os.family == "Darwin":
+        return ["float16"]
+    capabilities = (
+        known_or(gpu.compute_capability, "0") for gpu in known_or(snapshot.machine.gpus, ())
+    )
+    has_bfloat16 = any(
+        parse_version(one).major >= _BFLOAT16_FROM_CAPABILITY for one in capabilities
+    )
+    return ["float64", "float16", *["bfloat16"] * has_bfloat16]

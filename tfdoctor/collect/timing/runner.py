@@ -1,0 +1,227 @@
+"""Times cases in the crew's workers. A case that fails costs no other case its figure."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import msgspec
+from msgspec.structs import asdict, replace
+
+from tfdoctor.collect.target.connection import Connection, JobFailed
+from tfdoctor.collect.target.worker import Worker
+from tfdoctor.collect.timing.worker_pool import Crew, posts_of, side_by_side
+from tfdoctor.knowledge.workloads import WORKLOADS
+from tfdoctor.model.findings import Unchecked
+from tfdoctor.model.live import Failure
+from tfdoctor.model.measurements import Case, FailedCase, Measurement
+from tfdoctor.model.speed import median_with_interval
+
+Advance = Callable[[str, float], None]  # What comes next, and the share that is done.
+
+_CALIBRATION_GROWTH = 8
+_LONGEST_CALL_SECONDS = 1.5
+_TEAM_SAMPLE_SECONDS = 0.2  # Long enough that their starts need not be exact.
+_SENT_FIELDS = ("workload", "size", "mode", "dtype", "chains", "variant")
+
+
+class _WarmUp(msgspec.Struct):
+    seconds: float
+    complaint: str | None
+    threads: int
+    work_per_call: float
+    effective_share: float | None
+    ran_on: str
+
+
+class _Sample(msgspec.Struct):
+    seconds: float
+    work: float
+    seconds_of_others: float | None = None
+
+
+class _WrongResult(JobFailed):
+    pass
+
+
+@dataclass
+class _Trial:
+    """One case on its way to a figure."""
+
+    key: int
+    case: Case
+    warm_up: _WarmUp | None = None
+    prepared_in: list[Connection] = field(default_factory=list)
+    calls: int = 1
+    rough_rate: float | None = None  # From calibrating. It is all there is after an early Ctrl-C.
+    rates: list[float] = field(default_factory=list)
+    default_rates: list[float] = field(default_factory=list)
+    failed: FailedCase | None = None
+
+
+class Runner:
+    def __init__(self, crew: Crew, sample_seconds: float, has_several_devices: bool) -> None:
+        self.crew = crew
+        self.roles: dict[Case, Literal["searched", "winner"]] = {}
+        self.left_out: list[Unchecked] = []
+        self._sample_seconds = sample_seconds
+        self._has_several_devices = has_several_devices
+        self._trials: dict[Case, _Trial] = {}
+        self._seconds = self._seconds_of_others = 0.0
+
+    def interleave(self, cases: Sequence[Case], rounds: int, advance: Advance) -> None:
+        """Each round visits every case, so that a busy spell widens all intervals and favours none.
+
+        A case in another setting is timed in turn with its default, where that has been timed.
+        """
+        self.crew.start(post for case in cases for post in posts_of(case))
+        timed = []
+        for done, case in enumerate(cases):
+            advance(f"Warming up {case.workload}", done / len(cases) / 2)
+            if self._would_take_too_long(case):
+                self.left_out.append(Unchecked(str(case), "one call would take too long here"))
+            else:
+                timed.append(trial := self._trial(case))
+                self._attempt(trial, is_sampled=False)
+                trial.rates.clear()
+        for number in range(rounds):
+            advance(f"Timing, round {number + 1} of {rounds}", (1 + number / rounds) / 2)
+            for trial in timed:
+                default = self._trials.get(trial.case.as_default)
+                if self.sample(trial.case) and default and default is not trial:
+                    trial.default_rates += filter(None, [self._attempt(default, is_sampled=True)])
+
+    def sample(self, case: Case, *, is_kept: bool = True) -> float | None:
+        trial = self._trial(case)
+        rate = self._attempt(trial, is_sampled=True)
+        trial.rates += [rate] if rate and is_kept else []
+        return rate
+
+    @property
+    def load_of_others(self) -> float | None:
+        """The share of the target's CPUs that other processes took during the samples."""
+        share = self._seconds_of_others / self._seconds if self._seconds else None
+        return None if share is None else round(min(1.0, max(0.0, share)), 3)
+
+    def failures(self) -> tuple[FailedCase, ...]:
+        return tuple(trial.failed for trial in self._trials.values() if trial.failed)
+
+    def measurements(self) -> tuple[Measurement, ...]:
+        sound = [one for one in self._trials.values() if one.rough_rate and not one.failed]
+        # A sampler's quality is the same in every mode, and the longest chain shows it best.
+        shares = {
+            _sampler(one.case): one.warm_up.effective_share
+            for one in sorted(
+                sound, key=lambda one: one.warm_up.work_per_call if one.warm_up else 0
+            )
+            if one.warm_up and one.warm_up.effective_share
+        }
+        return tuple(
+            replace(
+                _measurement(one, shares.get(_sampler(one.case))), role=self.roles.get(one.case)
+            )
+            for one in sound
+        )
+
+    def _trial(self, case: Case) -> _Trial:
+        return self._trials.setdefault(case, _Trial(len(self._trials), case))
+
+    def _would_take_too_long(self, case: Case) -> bool:
+        """Going by the next smaller size. A chain's length shrinks as its data grows."""
+        workload = WORKLOADS[case.workload]
+        smaller = [
+            trial
+            for other, trial in self._trials.items()
+            if other.size < case.size and replace(other, size=case.size) == case
+        ]
+        last = max(smaller, key=lambda trial: trial.case.size, default=None)
+        if workload.is_mcmc or last is None or not last.rough_rate or not last.warm_up:
+            return False
+        growth = float((case.size / last.case.size) ** workload.power)
+        # A small call is mostly overhead, so it says little of a far larger one.
+        seconds = last.warm_up.work_per_call / last.rough_rate
+        return seconds > self._sample_seconds / 4 and seconds * growth > _LONGEST_CALL_SECONDS
+
+    def _attempt(self, trial: _Trial, is_sampled: bool) -> float | None:
+        if trial.failed is not None:
+            return None
+        try:
+            workers = [self.crew.worker(post) for post in posts_of(trial.case)]
+            connections = [worker.start() for worker in workers]
+            if connections != trial.prepared_in:
+                self._prepare(trial, workers)
+                trial.prepared_in = connections
+            if is_sampled:
+                timed = self._time(trial, workers, trial.calls)
+                if timed.seconds_of_others is not None:
+                    self._seconds += timed.seconds
+                    self._seconds_of_others += timed.seconds_of_others
+                return timed.work / timed.seconds
+        except JobFailed as error:
+            is_wrong = isinstance(error, _WrongResult)
+            trial.failed = FailedCase(
+                **asdict(trial.case), failure=error.failure, wrong_result=is_wrong
+            )
+        return None
+
+    def _prepare(self, trial: _Trial, workers: list[Worker]) -> None:
+        case = trial.case
+
+        def warm_up(worker: Worker) -> _WarmUp:
+            return worker.call(
+                "timing.warm_up",
+                _WarmUp,
+                f"the first call of {case}",
+                worker.limits.tensorflow,
+                key=trial.key,
+                module=WORKLOADS[case.workload].module,
+                case={name: getattr(case, name) for name in _SENT_FIELDS},
+                device=case.device,
+                has_rivals=self._has_several_devices and case.is_default,
+            )
+
+        first, *_ = side_by_side(warm_up, workers)
+        if first.complaint is not None:
+            raise _WrongResult(Failure("raised", first.complaint))
+        trial.warm_up = trial.warm_up or first
+        # A lone call on a GPU is mostly waiting, so find how many fill a sample.
+        wanted = max(self._sample_seconds, _TEAM_SAMPLE_SECONDS * (len(workers) > 1))
+        calls = 1
+        while (timed := self._time(trial, workers, calls)).seconds < wanted / _CALIBRATION_GROWTH:
+            calls *= _CALIBRATION_GROWTH
+        trial.calls = math.ceil(calls * wanted / timed.seconds)
+        trial.rough_rate = timed.work / timed.seconds
+
+    def _time(self, trial: _Trial, workers: list[Worker], calls: int) -> _Sample:
+        def sample(worker: Worker) -> _Sample:
+            what, limit = str(trial.case), worker.limits.tensorflow
+            return worker.call("timing.sample", _Sample, what, limit, key=trial.key, calls=calls)
+
+        start = time.perf_counter()
+        samples = side_by_side(sample, workers)
+        if len(samples) == 1:
+            return samples[0]
+        return _Sample(time.perf_counter() - start, sum(one.work for one in samples))
+
+
+def _sampler(case: Case) -> tuple[object, ...]:
+    return case.workload, case.size, case.chains, case.variant
+
+
+def _measurement(trial: _Trial, effective_share: float | None) -> Measurement:
+    assert trial.warm_up is not None
+    rates = trial.rates or [trial.rough_rate or 0]
+    estimate = median_with_interval(rates)
+    return Measurement(
+        **asdict(trial.case),
+        threads=trial.warm_up.threads,
+        unit=WORKLOADS[trial.case.workload].unit,
+        **estimate._asdict(),
+        samples=tuple(rates),
+        default_samples=tuple(trial.default_rates),
+        warmup_seconds=round(trial.warm_up.seconds, 6),
+        work_per_call=trial.warm_up.work_per_call,
+        effective_per_second=effective_share and effective_share * estimate.value,
+        ran_on=trial.warm_up.ran_on,
+    )

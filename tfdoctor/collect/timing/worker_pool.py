@@ -1,0 +1,115 @@
+"""The worker processes of a run: one for each setting that TensorFlow fixes as it starts."""
+
+import contextlib
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future
+from typing import NamedTuple, TypeVar
+
+from tfdoctor.collect.probes.live import LiveTensorFlow
+from tfdoctor.collect.target.connection import JobFailed
+from tfdoctor.collect.target.worker import Worker
+from tfdoctor.knowledge.workloads import WORKLOADS
+from tfdoctor.model.measurements import Case, Setting
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+class Post(NamedTuple):
+    setting: Setting | None  # None: it needs no TensorFlow.
+    number: int
+
+
+def variables_for(setting: Setting) -> dict[str, str]:
+    values = {
+        "TF_NUM_INTRAOP_THREADS": setting.intra_op,
+        "TF_NUM_INTEROP_THREADS": setting.inter_op,
+        "TF_ENABLE_ONEDNN_OPTS": setting.onednn,
+    }
+    return {name: str(int(value)) for name, value in values.items() if value is not None}
+
+
+def posts_of(case: Case) -> list[Post]:
+    is_bare = WORKLOADS[case.workload].kind == "python" and case.processes > 1
+    return [Post(None if is_bare else case.setting, number) for number in range(case.processes)]
+
+
+def side_by_side(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    """In threads that Ctrl-C need not wait for."""
+    if len(items) == 1:
+        return [function(items[0])]
+    futures: list[Future[R]] = [Future() for _ in items]
+
+    def run(item: T, future: Future[R]) -> None:
+        try:
+            future.set_result(function(item))
+        except Exception as error:
+            future.set_exception(error)
+
+    for pair in zip(items, futures, strict=True):
+        threading.Thread(target=run, args=pair, daemon=True).start()
+    for future in futures:
+        future.exception()  # No worker may still be busy when a failure is handled.
+    return [future.result() for future in futures]
+
+
+class Crew:
+    def __init__(self, tensorflow: LiveTensorFlow, room: int) -> None:
+        """`room` is how many more TensorFlows fit in memory."""
+        self.room = room
+        self._first = tensorflow
+        self._others: dict[Post, LiveTensorFlow] = {}  # The one used last comes last.
+
+    def worker(self, post: Post) -> Worker:
+        """Running, with TensorFlow imported if the post needs it."""
+        member = self._member(post)
+        if post.setting is not None:
+            member.revive()
+        member.worker.start()
+        return member.worker
+
+    def start(self, posts: Iterable[Post]) -> None:
+        """Imports side by side, which saves time. A failure shows when the post is used."""
+
+        def revive(post: Post) -> None:
+            with contextlib.suppress(JobFailed):
+                self.worker(post)
+
+        wanted = list(dict.fromkeys(posts))
+        wanted = wanted if all(post.setting is None for post in wanted) else wanted[: self.room]
+        for post in wanted:
+            self._member(post)
+        if wanted:
+            side_by_side(revive, wanted)
+
+    def dismiss(self, posts: Iterable[Post]) -> None:
+        for post in posts:
+            if member := self._others.pop(post, None):
+                member.worker.close()
+
+    def _member(self, post: Post) -> LiveTensorFlow:
+        if post == Post(Setting(), 0):
+            return self._first
+        member = self._others.pop(post, None)
+        if member is None:
+            heavy = [one for one in self._others if one.setting is not None]
+            if post.setting is not None:
+                self.dismiss(heavy[: max(0, len(heavy) + 1 - self.room)])
+            member = LiveTensorFlow(self._first.worker.sibling(), _environment(post.setting))
+        self._others[post] = member
+        return member
+
+
+def _environment(setting: Setting | None) -> dict[str, str]:
+    """These runs are about the CPU, and NumPy's BLAS must have the same threads."""
+    variables = {"CUDA_VISIBLE_DEVICES": "-1", **variables_for(setting or Setting())}
+    if setting and setting.intra_op:
+        pools = (
+            "OMP_NUM_THREADS",
+            "OPENBLAS_NUM_THREADS",
+            "MKL_NUM_THREADS",
+            "VECLIB_MAXIMUM_THREADS",
+        )
+        variables |= dict.fromkeys(pools, str(setting.intra_op))
+    return variables

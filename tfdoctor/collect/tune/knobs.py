@@ -1,0 +1,82 @@
+"""What can be set from outside a script."""
+
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from tfdoctor.collect.timing.experiments import default_pools, thread_axes
+from tfdoctor.collect.timing.plan import usable_cpus
+from tfdoctor.collect.timing.search import thread_counts
+from tfdoctor.diagnose.check.pools import thread_count
+from tfdoctor.model.facts import known_or
+from tfdoctor.model.snapshot import Snapshot
+
+BLAS_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+_AUTO_CLUSTERING = "--tf_xla_auto_jit=2 --tf_xla_cpu_global_jit"
+
+
+class Change(NamedTuple):
+    variables: tuple[tuple[str, str], ...] = ()
+    prefix: tuple[str, ...] = ()
+
+
+AS_IT_IS = Change()
+Point = tuple[Change, ...]  # One from each axis.
+
+
+def combined(point: Point) -> Change:
+    return Change(
+        tuple(pair for change in point for pair in change.variables),
+        tuple(word for change in point for word in change.prefix),
+    )
+
+
+def axes_for(snapshot: Snapshot) -> list[list[Change]]:
+    """Each holds AS_IT_IS. The thread pools come first, each from one thread upwards."""
+    cpus, variables = usable_cpus(snapshot), snapshot.environment.variables
+    cores = max(1, cpus // snapshot.machine.cpu.threads_per_core)
+    intra_now, inter_now = default_pools(snapshot)
+    intra, inter = thread_axes(cpus, cores, (intra_now, inter_now))
+    blas_now = max(thread_count(variables.get(name, "")) or 0 for name in BLAS_VARIABLES) or cpus
+    return [
+        _counts(["TF_NUM_INTRAOP_THREADS"], intra, intra_now),
+        _counts(["TF_NUM_INTEROP_THREADS"], inter, inter_now),
+        _counts(BLAS_VARIABLES, thread_counts(cpus, cores, blas_now), blas_now),
+        *([AS_IT_IS, *others] for others in _switches(snapshot)),
+    ]
+
+
+def one_thread_each(axes: Sequence[Sequence[Change]]) -> Point:
+    """A pool of workers gains only once all its thread pools are small."""
+    return tuple(axis[0] for axis in axes)
+
+
+def _counts(names: Sequence[str], counts: Sequence[int], now: int) -> list[Change]:
+    return [
+        AS_IT_IS if count == now else Change(tuple((name, str(count)) for name in names))
+        for count in counts
+    ]
+
+
+def _switches(snapshot: Snapshot) -> Iterator[list[Change]]:
+    environment = snapshot.environment
+
+    def setting(name: str, *values: str) -> list[Change]:
+        return [Change(((name, value),)) for value in values]
+
+    if known_or(snapshot.machine.gpus, ()) and snapshot.selected_gpus():
+        yield setting("CUDA_VISIBLE_DEVICES", "-1")
+    if environment.os.family != "Darwin":
+        # Which is the default depends on the CPU, the system and the release.
+        now = environment.variables.get("TF_ENABLE_ONEDNN_OPTS")
+        yield setting("TF_ENABLE_ONEDNN_OPTS", *(one for one in ("0", "1") if one != now))
+    if "auto_jit" not in (flags := os.environ.get("TF_XLA_FLAGS", "")):
+        yield setting("TF_XLA_FLAGS", f"{flags} {_AUTO_CLUSTERING}".strip())
+    if has_several_numa_nodes(snapshot) and shutil.which("numactl"):
+        options = (("--interleave=all",), ("--cpunodebind=0", "--membind=0"))
+        yield [Change(prefix=("numactl", *words)) for words in options]
+
+
+def has_several_numa_nodes(snapshot: Snapshot) -> bool:
+    return known_or(snapshot.machine.cpu.numa_nodes, 1) > 1

@@ -1,0 +1,128 @@
+"""Spends a time budget: first on the search, then on confirming its winner."""
+
+import contextlib
+import math
+import statistics
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from tfdoctor.base.errors import CannotExamine
+from tfdoctor.collect.timing.search import Search
+from tfdoctor.collect.tune.knobs import AS_IT_IS, Change, Point, combined, one_thread_each
+from tfdoctor.collect.tune.runs import Goal, RanOutOfTime, RunFailed
+from tfdoctor.model.speed import is_clear_gain
+
+LEAST_GAIN, _PLAIN_GAIN = 1.03, 1.25
+FEWEST_PAIRS, _MOST_PAIRS = 3, 10
+_MOST_RUNS_OF_A_SETTING = 5
+_PATIENCE, _GRACE_SECONDS = 2, 2  # A run that takes this much longer cannot win.
+
+
+@dataclass
+class Tuner:
+    axes: Sequence[Sequence[Change]]
+    run: Callable[[Change, float], float]  # Takes a time limit, and may raise RunFailed.
+    goal: Goal
+    budget: float
+    advance: Callable[[str, float], None] = lambda *_: None
+    clock: Callable[[], float] = time.monotonic
+
+    values: dict[Change, list[float]] = field(default_factory=dict)
+    dropped: dict[Change, str] = field(default_factory=dict)
+    best: Change = AS_IT_IS
+    pairs: list[tuple[float, float]] = field(default_factory=list)  # The best's, the default's.
+    was_cut_short: bool = False
+    was_interrupted: bool = False
+    _seconds: dict[Change, float] = field(default_factory=dict)  # Of its last run.
+    _start: float = 0
+    _runs: int = 0
+
+    def tune(self) -> None:
+        self._start = self.clock()
+        try:
+            self._timed(AS_IT_IS, self.budget)  # It also fills caches, so its figure is not kept.
+        except RunFailed as error:
+            hint = " Allow more with --budget." if isinstance(error, RanOutOfTime) else ""
+            raise CannotExamine(f"The command gives no timing as it is: {error}.{hint}") from None
+        start = (AS_IT_IS,) * len(self.axes)
+        search = Search(self.axes, self._sample, 1, _MOST_RUNS_OF_A_SETTING, is_over=self._is_over)
+        found = search.best_from(start, also_try=[one_thread_each(self.axes)])
+        self.best = combined(search.simplest(found, start))
+        if self.best != AS_IT_IS:
+            with contextlib.suppress(RunFailed):
+                self._confirm()
+
+    @property
+    def gains(self) -> list[float]:
+        return [self.goal.speed(ours) / self.goal.speed(usual) for ours, usual in self.pairs]
+
+    @property
+    def gain(self) -> float | None:
+        """None unless the confirming runs bear it out."""
+        is_sound = len(self.pairs) >= FEWEST_PAIRS and self.best not in self.dropped
+        if is_sound and is_clear_gain(self.gains, LEAST_GAIN):
+            return statistics.geometric_mean(self.gains)
+        return None
+
+    @property
+    def _left(self) -> float:
+        return self.budget - (self.clock() - self._start)
+
+    def _pair_seconds(self, change: Change) -> float:
+        return self._seconds[AS_IT_IS] + self._seconds[change]
+
+    def _is_over(self) -> bool:
+        quickest = min(self._seconds, key=self._seconds.__getitem__)
+        needed = (FEWEST_PAIRS + 0.5) * self._pair_seconds(quickest) + self._seconds[quickest]
+        if needed > self._left and not self.values.keys() - {AS_IT_IS}:
+            needed = self._seconds[quickest]  # Too little to confirm, but enough to give a hint.
+        self.was_cut_short |= self._left < needed
+        return self.was_cut_short
+
+    def _sample(self, point: Point) -> float | None:
+        change = combined(point)
+        # A printed figure may be best in a run that takes long.
+        is_by_time = self.goal.pattern is None and change != AS_IT_IS
+        usual = min(self._seconds.values()) if is_by_time else 1.5 * self._seconds[AS_IT_IS]
+        try:
+            value = self._timed(change, _PATIENCE * usual + _GRACE_SECONDS)
+        except RunFailed:
+            return None
+        self.values.setdefault(change, []).append(value)
+        return self.goal.speed(value)
+
+    def _confirm(self) -> None:
+        """In fresh runs, since the search's winner has had luck on its side."""
+        while len(self.pairs) < _MOST_PAIRS and self._left >= self._pair_seconds(self.best):
+            order = (self.best, AS_IT_IS)[:: 1 if len(self.pairs) % 2 else -1]
+            limit = _PATIENCE * self._pair_seconds(self.best) + _GRACE_SECONDS
+            values = {change: self._confirming_run(change, limit) for change in order}
+            self.pairs.append((values[self.best], values[AS_IT_IS]))
+            if self.gain and min(self.gains) >= _PLAIN_GAIN:
+                return
+
+    def _confirming_run(self, change: Change, limit: float) -> float:
+        """Crowded threads make run times erratic. A default that is stopped took at least that."""
+        try:
+            return self._timed(change, limit)
+        except RanOutOfTime:
+            if change != AS_IT_IS or self.goal.pattern is not None or self._left <= 0:
+                raise
+            return limit
+
+    def _timed(self, change: Change, limit: float) -> float:
+        self._runs += 1
+        words = [*(f"{name}={value}" for name, value in change.variables), *change.prefix]
+        share = min(1.0, 1 - self._left / self.budget)
+        self.advance(f"Run {self._runs}: {' '.join(words) or 'as it is'}", share)
+        start = self.clock()
+        try:
+            value = self.run(change, max(min(limit, self._left), math.ulp(0)))
+        except RunFailed as error:
+            is_slow_default = change == AS_IT_IS and isinstance(error, RanOutOfTime)
+            if self._left > 0 and not is_slow_default:
+                self.dropped[change] = str(error)
+            raise
+        self._seconds[change] = self.clock() - start
+        return value

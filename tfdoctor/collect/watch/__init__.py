@@ -1,0 +1,1 @@
+"""Runs the user's command, and records a Trace of it."""

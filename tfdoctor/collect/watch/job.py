@@ -1,0 +1,106 @@
+"""The user's command, which must not notice that it is being watched."""
+
+import contextlib
+import os
+import signal
+import stat
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from typing import NoReturn
+
+from tfdoctor.base.errors import SHELL_SIGNAL_OFFSET, CannotStart
+
+_PASSED_ON = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGALRM")
+_CANARY_SECONDS = 0.1
+
+
+class Job:
+    """It shares the doctor's streams, terminal and process group."""
+
+    def __init__(self, command: Sequence[str], variables: Mapping[str, str]) -> None:
+        self.stderr_start = stderr_size()
+        try:
+            self._process = subprocess.Popen(command, env=variables, close_fds=False)
+        except OSError as error:
+            raise CannotStart(command[0], error) from None
+        self.started = time.perf_counter()
+        self.pid = self._process.pid
+        self.has_ended = threading.Event()
+        for number in (getattr(signal, name, None) for name in _PASSED_ON):
+            if number is not None:  # Even an ignored one: the job may have set a handler since.
+                signal.signal(number, self._pass_on)
+        self._canary = _new_canary()
+        threading.Thread(target=self._await_end, daemon=True).start()
+
+    @property
+    def exit_status(self) -> int | None:
+        return self._process.returncode
+
+    def exit_as_it_did(self) -> int:
+        """Waits for it. If a signal ended it, the same one ends the doctor."""
+        while not self.has_ended.wait(1):
+            pass
+        if self._canary is not None:
+            self._canary.kill()
+            self._canary.wait()
+        status = self._process.wait()
+        if status < 0 and sys.platform != "win32":
+            _die_of(-status)
+        return status
+
+    def _await_end(self) -> None:
+        self._process.wait()
+        self.has_ended.set()
+
+    def _pass_on(self, number: int, _: object) -> None:
+        """Only what was sent to the doctor alone, or the job would get Ctrl-C twice."""
+        if sys.platform == "win32" or self.has_ended.is_set():
+            return
+        with contextlib.suppress(OSError):
+            if not self._reached_the_group() or os.getpgid(self.pid) != os.getpgrp():
+                os.kill(self.pid, number)
+
+    def _reached_the_group(self) -> bool:
+        if self._canary is None:
+            return False
+        try:
+            self._canary.wait(_CANARY_SECONDS)
+        except subprocess.TimeoutExpired:
+            return False
+        self._canary = _new_canary()
+        return True
+
+
+def stderr_size() -> int | None:
+    """None unless it is a file, as in a batch job. A terminal or a pipe cannot be read back."""
+    with contextlib.suppress(OSError):
+        if stat.S_ISREG((status := os.fstat(2)).st_mode):
+            return status.st_size
+    return None
+
+
+def _new_canary() -> "subprocess.Popen[bytes] | None":
+    """It dies of any signal that goes to the whole group, and ends with the doctor."""
+    quiet = subprocess.DEVNULL
+    try:
+        return subprocess.Popen(
+            ["/bin/sh", "-c", "ulimit -c 0; read line"],
+            stdin=subprocess.PIPE,
+            stdout=quiet,
+            stderr=quiet,
+        )
+    except OSError:
+        return None
+
+
+def _die_of(number: int) -> NoReturn:
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # The job's core file is the one to keep.
+    with contextlib.suppress(OSError):
+        signal.signal(number, signal.SIG_DFL)
+    os.kill(os.getpid(), number)
+    sys.exit(SHELL_SIGNAL_OFFSET + number)

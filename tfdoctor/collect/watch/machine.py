@@ -1,0 +1,56 @@
+"""The job's limits and its cards' load. A worker reads them, since a driver call can hang."""
+
+import contextlib
+import os
+import sys
+import threading
+
+from tfdoctor.collect.probes.gpus import probe_gpus
+from tfdoctor.collect.probes.machine import probe_machine
+from tfdoctor.collect.probes.text import number
+from tfdoctor.collect.target.locate import Target
+from tfdoctor.collect.target.worker import Limits, Worker
+from tfdoctor.model.allocation import Allocation
+from tfdoctor.model.facts import Unknown, known_or
+from tfdoctor.model.gpus import Gpu, Load, selected_gpus
+
+_POLL_SECONDS = 1.0
+
+
+class MachineWatch:
+    def __init__(self) -> None:
+        self.allocation: Allocation | None = None
+        self.load: Load | None = None  # Of the busiest card that the job may use.
+        self.why_no_load: str | None = None
+        self._is_over = threading.Event()
+        self._worker = Worker(Target((sys.executable,)), Limits(), lambda *_: None)
+        threading.Thread(target=self._follow, daemon=True).start()
+
+    @property
+    def memory_limit_mib(self) -> int | None:
+        """Slurm may enforce its grant without a cgroup."""
+        cgroup = known_or(self.allocation.memory_mib, None) if self.allocation else None
+        for_node, for_cpu, cpus = (
+            number(os.environ.get(f"SLURM_{name}")) or 0
+            for name in ("MEM_PER_NODE", "MEM_PER_CPU", "CPUS_ON_NODE")
+        )
+        return min(filter(None, [cgroup, for_node or for_cpu * cpus]), default=None)
+
+    def close(self) -> None:
+        self._is_over.set()
+        self._worker.close()
+
+    def _follow(self) -> None:
+        with contextlib.suppress(Exception), self._worker:
+            machine, self.allocation = probe_machine(self._worker)
+            gpus = machine.gpus
+            while self._take(gpus) and not self._is_over.wait(_POLL_SECONDS):
+                _, gpus = probe_gpus(self._worker, {})
+
+    def _take(self, gpus: tuple[Gpu, ...] | Unknown) -> bool:
+        ours = selected_gpus(known_or(gpus, ()), os.environ.get("CUDA_VISIBLE_DEVICES"))
+        loads = [gpu.load for gpu in ours if gpu.load]
+        self.load = max(loads, key=lambda load: load.utilization, default=None)
+        if isinstance(gpus, Unknown) or (ours and not loads):
+            self.why_no_load = gpus.why if isinstance(gpus, Unknown) else "the driver does not tell"
+        return bool(loads)

@@ -1,0 +1,142 @@
+"""Follows a job until it ends, in memory that does not grow with its length."""
+
+import math
+import os
+import sys
+import time
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from tfdoctor.base.privacy import scrub_command, scrub_log
+from tfdoctor.collect.watch.job import Job
+from tfdoctor.collect.watch.machine import MachineWatch
+from tfdoctor.collect.watch.messages import known_messages
+from tfdoctor.collect.watch.processes import ProcessTree
+from tfdoctor.collect.watch.totals import SamplerFolder
+from tfdoctor.knowledge.matrix.load import shipped_matrix
+from tfdoctor.model.facts import known_or
+from tfdoctor.model.findings import Unchecked
+from tfdoctor.model.trace import Moment, Trace
+
+_TICK_SECONDS = 0.4
+_MOST_COST = 0.005  # Of one core. Thousands of threads are read less often.
+_FREE_READINGS = 15  # The first cost what they must, so that a short job gets enough of them.
+_MOST_MOMENTS = 400
+_LONGEST_TICK_SECONDS = 5
+
+
+class Timeline:
+    """When it is full, neighbours are joined, and each moment is twice as long from then on."""
+
+    def __init__(self) -> None:
+        self.moments: list[Moment] = []
+        self._readings_in_each = 1
+        self._readings_in_last = 0
+
+    def add(self, moment: Moment) -> None:
+        if 0 < self._readings_in_last < self._readings_in_each:
+            self.moments[-1] = _joined(self.moments[-1], moment)
+            self._readings_in_last += 1
+            return
+        if len(self.moments) == _MOST_MOMENTS:
+            self.moments = list(map(_joined, self.moments[::2], self.moments[1::2]))
+            self._readings_in_each *= 2
+        self.moments.append(moment)
+        self._readings_in_last = 1
+
+
+def _joined(one: Moment, other: Moment) -> Moment:
+    seconds = one.seconds + other.seconds
+
+    def mean(first: float | None, second: float | None) -> float | None:
+        if first is None or second is None:
+            return second if first is None else first
+        return round((first * one.seconds + second * other.seconds) / seconds, 3)
+
+    names = set(Moment.__struct_fields__) - {"seconds", "activities", "memory_mib", "available_mib"}
+    return replace(
+        one,
+        **{name: mean(getattr(one, name), getattr(other, name)) for name in names},
+        seconds=seconds,
+        memory_mib=max(one.memory_mib, other.memory_mib),
+        available_mib=min(one.available_mib, other.available_mib),
+        activities={
+            name: mean(one.activities.get(name, 0), other.activities.get(name, 0))
+            for name in one.activities | other.activities
+        },
+    )
+
+
+def record(
+    job: Job, command: Sequence[str], samplers: SamplerFolder | None, most_seconds: float | None
+) -> Trace:
+    tree, timeline, machine = ProcessTree(job.pid, job.started), Timeline(), MachineWatch()
+    _load_knowledge(job)
+    deadline, pause = job.started + (most_seconds or math.inf), _TICK_SECONDS
+    try:
+        while not job.has_ended.wait(max(0, min(pause, deadline - time.perf_counter()))):
+            started = time.thread_time()
+            moment, load = tree.read(machine.memory_limit_mib), machine.load
+            moment = replace(moment, activities=samplers.read() if samplers else {})
+            if load is not None:
+                moment = replace(moment, gpu_percent=load.utilization, gpu_mhz=load.mhz)
+            if moment.processes:
+                timeline.add(moment)
+            if time.perf_counter() >= deadline:
+                break
+            cost = time.thread_time() - started if len(timeline.moments) > _FREE_READINGS else 0
+            pause = min(max(_TICK_SECONDS, cost / _MOST_COST), _LONGEST_TICK_SECONDS)
+        seconds = time.perf_counter() - job.started
+    finally:
+        machine.close()
+    trace = Trace(
+        unknown=(Unchecked("the GPU's load", machine.why_no_load),) if machine.why_no_load else (),
+        command=scrub_command(command),
+        seconds=round(seconds, 6),
+        exit_status=job.exit_status,
+        cpus=_usable_cpus(tree, machine),
+        memory_mib=math.ceil(tree.memory_mib),
+        is_windows=sys.platform == "win32",
+        timeline=tuple(timeline.moments),
+        spots=(),
+    )
+    trace = _with_totals(trace, samplers) if samplers else trace
+    return replace(trace, messages=known_messages(trace.error, job.stderr_start))
+
+
+def _load_knowledge(job: Job) -> None:
+    """While the job starts up on one core, and not once it has ended."""
+    shipped_matrix()
+    if job.stderr_start is not None:
+        known_messages("Traceback", None)
+
+
+def _usable_cpus(tree: ProcessTree, machine: MachineWatch) -> float:
+    cpus = len(tree.cpus) or os.cpu_count() or 1
+    quota = known_or(machine.allocation.cpu_quota, None) if machine.allocation else None
+    return min(cpus, quota or cpus)
+
+
+def _with_totals(trace: Trace, samplers: SamplerFolder) -> Trace:
+    samplers.read()
+    totals = samplers.totals()
+    # Processes that run side by side have more seconds between them than the run has.
+    scale = min(1.0, trace.seconds / (sum(spot.seconds for spot in totals.spots) or 1))
+    spots = (
+        replace(
+            spot,
+            seconds=round(spot.seconds * scale, 3),
+            float64_seconds=round(spot.float64_seconds * scale, 3),
+            grown_mib=round(spot.grown_mib),
+        )
+        for spot in totals.spots
+    )
+    return replace(
+        trace,
+        spots=tuple(spots),
+        error=totals.error and scrub_log(totals.error),
+        tensorflow=totals.tensorflow,
+        lists_gpu=totals.lists_gpu,
+        uses_gpu=totals.uses_gpu,
+    )

@@ -1,0 +1,219 @@
+"""Applies the findings' installs one cause at a time, and keeps the result only if it is better."""
+
+import contextlib
+import signal
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from tfdoctor.base.errors import BadInput, DoctorError
+from tfdoctor.collect.backup import Backup
+from tfdoctor.collect.target.child import Child
+from tfdoctor.diagnose.engine import diagnose_with_remedies
+from tfdoctor.diagnose.installers import Command, commands_for, why_not_in_place
+from tfdoctor.diagnose.remedies import Install
+from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.model.facts import known_or
+from tfdoctor.model.findings import Finding, Report, Severity
+from tfdoctor.model.plans import Outcome, Repair
+from tfdoctor.model.snapshot import Snapshot
+
+# One fault can hide another: TensorFlow Probability's appear only once TensorFlow imports.
+_MOST_STEPS = 5
+_POLL_SECONDS = 0.2
+
+
+class User(Protocol):
+    def agrees_to_fix(self, finding: Finding) -> bool: ...
+    def agrees_to_restore(self, folder: str) -> bool: ...
+    def tell(self, message: str) -> None: ...
+
+
+@dataclass(frozen=True)
+class _State:
+    report: Report
+    installs: list[tuple[Finding, Install]]  # For the errors that an install can cure.
+
+    @property
+    def errors(self) -> list[Finding]:
+        return [one for one in self.report.findings if one.severity is Severity.ERROR]
+
+    @property
+    def working(self) -> set[str]:
+        live = self.report.snapshot.environment.live
+        imports = {one.module for one in known_or(live.imports, ()) if one.failure is None}
+        return imports | {device.name for device in live.working_devices}
+
+
+class _InstallerFailed(Exception):
+    pass
+
+
+@dataclass
+class Fixer:
+    examine: Callable[[], Snapshot]
+    matrix: Matrix
+    user: User
+    _commands: list[str] = field(default_factory=list)
+
+    def run(self) -> Repair:
+        before = self._after_earlier_repair(self._diagnose())
+        if not before.errors:
+            return self._result("nothing-to-do", before, before)
+        if why := _why_hands_off(before.report.snapshot):
+            return self._result("left-to-you", before, before, why)
+        if not before.installs:
+            return self._result("left-to-you", before, before, "no install can repair this")
+        if not self.user.agrees_to_fix(before.installs[0][0]):
+            return self._result("declined", before, before)
+        backup = Backup(before.report.snapshot.environment.python)
+        try:
+            backup.take()
+        except OSError as error:
+            raise BadInput(f"Nothing was changed: no backup could be made ({error}).") from None
+        try:
+            after = self._repair(before)
+            reason = _why_no_better(before, after)
+        except _InstallerFailed as error:
+            reason = str(error)
+        except DoctorError as error:
+            reason = f"the result could not be examined:\n{error}"
+        except BaseException:
+            self._roll_back(backup)
+            raise
+        if reason is not None:
+            self._roll_back(backup)
+            return self._result("rolled-back", before, before, reason)
+        backup.discard()
+        return self._result("improved" if after.errors else "repaired", before, after)
+
+    def _repair(self, state: _State) -> _State:
+        tried: list[tuple[str, ...]] = []
+        while len(tried) < _MOST_STEPS:
+            untried = (one for one in state.installs if one[0].fix.commands not in tried)
+            finding, install = next(untried, (None, None))
+            if (
+                finding is None
+                or install is None
+                or (tried and not self.user.agrees_to_fix(finding))
+            ):
+                break
+            tried.append(finding.fix.commands)
+            commands = commands_for(install.change, state.report.snapshot.environment)
+            for words, text in zip(commands, finding.fix.commands, strict=True):
+                self._commands.append(text)
+                self.user.tell(f"Running: {text}")
+                _install(words)
+            self.user.tell("Checking again.")
+            state = self._diagnose()
+        return state
+
+    def _diagnose(self) -> _State:
+        report, remedies = diagnose_with_remedies(self.examine(), self.matrix)
+        installs = [
+            (finding, remedy)
+            for finding, remedy in zip(report.findings, remedies, strict=True)
+            if finding.severity is Severity.ERROR and isinstance(remedy, Install)
+        ]
+        return _State(report, installs)
+
+    def _after_earlier_repair(self, state: _State) -> _State:
+        """One that was killed left its backup. It is needed only if the environment is broken."""
+        snapshot = state.report.snapshot
+        backup = Backup(snapshot.environment.python)
+        if snapshot.via or not backup.exists:
+            return state
+        backup.require_abandoned()
+        if not state.errors:
+            backup.discard()
+        elif self.user.agrees_to_restore(str(backup.folder)):
+            self._roll_back(backup)
+        else:
+            raise BadInput(f"Nothing was changed. To go on without it, delete {backup.folder}.")
+        return self._diagnose()
+
+    def _roll_back(self, backup: Backup) -> None:
+        self.user.tell("Putting every file back as it was.")
+        try:
+            with _signals_ignored():
+                backup.restore()
+        except OSError as error:
+            raise BadInput(
+                f"The files could not be put back ({error}). They are safe in {backup.folder}: "
+                "run `tfdoctor fix` again."
+            ) from None
+
+    def _result(
+        self, outcome: Outcome, before: _State, after: _State, reason: str | None = None
+    ) -> Repair:
+        return Repair(
+            outcome=outcome,
+            reason=reason,
+            commands=tuple(self._commands),
+            changes=tuple(_changes(before.report.snapshot, after.report.snapshot)),
+            # The last check ran while this repair's own backup was still there.
+            findings=tuple(
+                one for one in after.report.findings if one.rule != "python.unfinished-repair"
+            ),
+            unknown=after.report.unknown,
+            before=before.report,
+        )
+
+
+def _why_hands_off(snapshot: Snapshot) -> str | None:
+    python = snapshot.environment.python
+    if snapshot.via:
+        return "the target is behind --via"
+    if python.project is not None:
+        return f"{python.project.manager} manages this environment"
+    if why := why_not_in_place(snapshot.environment):
+        return why
+    return "this Python is not in an environment of its own" if python.layout == "system" else None
+
+
+def _why_no_better(before: _State, after: _State) -> str | None:
+    if lost := before.working - after.working:
+        return f"{', '.join(sorted(lost))} stopped working"
+    is_better = len(after.errors) < len(before.errors) or after.working > before.working
+    return None if is_better else "the environment was no better"
+
+
+def _changes(before: Snapshot, after: Snapshot) -> Iterator[str]:
+    old, new = before.environment.versions, after.environment.versions
+    for name in sorted(old.keys() | new.keys()):
+        if old.get(name) != new.get(name):
+            yield f"{name} {old.get(name, 'none')} -> {new.get(name, 'none')}"
+
+
+def _install(command: Command) -> None:
+    """From an empty folder, where no stray file or project setting can reach the installer."""
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            child = Child(command, folder=folder)
+        except OSError as error:
+            raise _InstallerFailed(f"{command[0]} did not start: {error.strerror}") from None
+        try:
+            child.close_input()
+            while (status := child.exit_status()) is None:
+                child.wait(_POLL_SECONDS)
+        finally:
+            with _signals_ignored():
+                child.end(idle=False)  # It must be gone before any file is put back.
+    if status != 0:
+        last_words = "\n".join(child.output.text().splitlines()[-8:])
+        raise _InstallerFailed(f"the installer failed with status {status}:\n{last_words}")
+
+
+@contextlib.contextmanager
+def _signals_ignored() -> Iterator[None]:
+    """A second Ctrl-C must not stop the undoing of the first."""
+    numbers = [
+        getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
+    ]
+    handlers = [signal.signal(number, signal.SIG_IGN) for number in numbers]
+    try:
+        yield
+    finally:
+        for number, handler in zip(numbers, handlers, strict=True):
+            signal.signal(number, handler)

@@ -1,0 +1,1 @@
+"""From documents to findings, by pure functions: one engine, and rules by subject."""

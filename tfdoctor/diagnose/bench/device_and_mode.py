@@ -1,0 +1,176 @@
+"""Which device and mode to use for each workload, and where that changes."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from tfdoctor.base.wording import count, figure, listing, times
+from tfdoctor.knowledge.workloads import WORKLOADS, Workload, title_of
+from tfdoctor.model.bench_figures import MODE_NAMES, advice, fastest, gain, select, twin
+from tfdoctor.model.findings import Finding, Fix
+from tfdoctor.model.measurements import MODES, UNPLACED, Measurement, Mode
+from tfdoctor.model.speed import SMALLEST_RATIO_THAT_MATTERS, judge
+
+
+def choose(rivals: Sequence[Measurement]) -> Measurement:
+    """The simplest set-up that nothing clearly beats: compiling or a GPU has to earn its place."""
+    placed = [one for one in rivals if one.device != UNPLACED] or rivals
+    unbeaten = [one for one in placed if all(judge(other, one) != "faster" for other in placed)]
+    return min(unbeaten, key=lambda one: (not one.device.startswith("CPU"), MODES.index(one.mode)))
+
+
+def _by_size(
+    measurements: Sequence[Measurement], workload: Workload
+) -> dict[int, list[Measurement]]:
+    """The plain cases that have a rival, the smallest size first."""
+    plain = [one for one in select(measurements, workload=workload.name) if not one.details]
+    groups = ((size, select(plain, size=size)) for size in sorted({one.size for one in plain}))
+    return {size: rivals for size, rivals in groups if len(rivals) > 1}
+
+
+def advise_device_and_mode(measurements: Sequence[Measurement], xla: str) -> Iterator[Finding]:
+    """One finding for each workload, or several where the best choice changes with size."""
+    devices = {measured.device for measured in measurements}
+    for workload in (one for one in WORKLOADS.values() if one.kind == "model"):
+        by_size = _by_size(measurements, workload)
+        winners: dict[tuple[str, Mode], list[Measurement]] = {}
+        for rivals in by_size.values():
+            winner = choose(rivals)
+            modes = {one.mode for one in rivals}
+            # A size that was timed in one mode says nothing about modes.
+            key = next((k for k in winners if k[0] == winner.device and len(modes) == 1), None)
+            winners.setdefault(key or (winner.device, winner.mode), []).append(winner)
+        for (device, mode), won in winners.items():
+            sizes = listing(workload.size_label.format(winner.size) for winner in won)
+            scope = f" at {sizes}" if len(winners) > 1 else ""
+            evidence = [_evidence(workload, one, by_size[one.size]) for one in won]
+            yield advice(
+                "bench.device-and-mode",
+                f"{title_of(won[0])}{scope}: use {device} with {MODE_NAMES[mode]}",
+                [*evidence, *_payback(won[0], by_size[won[0].size])],
+                _lines_to_paste(device, mode, xla, devices),
+            )
+
+
+def _evidence(workload: Workload, winner: Measurement, rivals: Sequence[Measurement]) -> str:
+    """Set the winner against the other modes on its device, and each other device at its best."""
+    others = [one for one in rivals if one.device == winner.device and one is not winner]
+    for device in dict.fromkeys(one.device for one in rivals if one.device != winner.device):
+        others.append(fastest(select(rivals, device=device)))
+
+    def name(one: Measurement) -> str:
+        if one.device == UNPLACED:
+            return "no placement"
+        return MODE_NAMES[one.mode] if one.device == winner.device else one.device
+
+    beaten = [one for one in others if judge(winner, one) == "faster"]
+    tied = [one for one in others if one not in beaten]
+    parts = [f"{workload.size_label.format(winner.size)}: {figure(winner.value)} {winner.unit}"]
+    if beaten:
+        ratios = (f"{times(winner.value / one.value)} as fast as {name(one)}" for one in beaten)
+        parts.append(listing(ratios))
+    if any(one.value >= winner.value * SMALLEST_RATIO_THAT_MATTERS for one in tied):
+        parts.append(f"too noisy to tell from {listing(map(name, tied))}")
+    elif tied:
+        parts.append(f"no clear gain from {listing(map(name, tied))}")
+    return "; ".join(parts) + "."
+
+
+def _payback(winner: Measurement, rivals: Sequence[Measurement]) -> Iterator[str]:
+    """Against the next simpler mode. Calls differ in length by mode, so it goes by work."""
+    simpler = (twin(rivals, winner, mode=mode) for mode in MODES[: MODES.index(winner.mode)][::-1])
+    other = next(filter(None, simpler), None)
+    if other is None or other.value >= winner.value or not winner.work_per_call:
+        return
+    extra = _seconds_to_start(winner) - _seconds_to_start(other)
+    saved_per_call = winner.work_per_call * (1 / other.value - 1 / winner.value)
+    calls = count(max(1, math.ceil(extra / saved_per_call)), "call")
+    length = f" of {winner.work_per_call:,.0f} draws" if winner.unit == "draws/s" else ""
+    yield (
+        f"Compiling takes {_seconds_to_start(winner):.2f} s, and pays back against "
+        f"{MODE_NAMES[other.mode]} after {calls}{length}."
+    )
+
+
+def _seconds_to_start(measured: Measurement) -> float:
+    if measured.mode == "eager":
+        return 0
+    return max(0.0, (measured.warmup_seconds or 0) - (measured.work_per_call or 0) / measured.value)
+
+
+def _lines_to_paste(device: str, mode: Mode, xla: str, devices: set[str]) -> Fix:
+    needs_placement = len(devices) > 1 and device != UNPLACED
+    if mode == "eager" and not needs_placement:
+        return Fix("Nothing to change: this is what TensorFlow does by default.")
+    option = f", {xla}=True" if mode == "xla" else ""
+    code = [] if mode == "eager" else [f"step = tf.function(step{option})"]
+    summary = "With `step` as the function that does the work:"
+    if device == "CPU:0" and any(one.startswith("GPU") for one in devices):
+        # A `with` block would leave variables made outside it on the GPU: a colocation error.
+        code.insert(0, 'tf.config.set_visible_devices([], "GPU")  # Before the first op.')
+    elif needs_placement:
+        summary = "With `step` as the function that does the work, and its variables made inside:"
+        code += [f'with tf.device("{device}"):', "    result = step(*inputs)"]
+    return Fix(summary, code=tuple(code))
+
+
+def crossovers(measurements: Sequence[Measurement]) -> Iterator[Finding]:
+    for workload in (one for one in WORKLOADS.values() if one.kind == "model"):
+        own = [one for one in select(measurements, workload=workload.name) if one.is_default]
+        own = select(own, dtype="float32")
+        over_size = _crossover(select(own, chains=1), "size", workload.size_label)
+        over_chains = _crossover(select(own, size=workload.usual_size), "chains", "{0:,} chains")
+        yield from filter(None, (over_size, over_chains))
+
+
+def duels(
+    measurements: Sequence[Measurement], axis: str
+) -> dict[int, tuple[Measurement, Measurement]]:
+    """Along `axis`, the CPU at its best and the best GPU, wherever both were timed."""
+    found = {}
+    for point in sorted({getattr(one, axis) for one in measurements}):
+        here = select(measurements, **{axis: point})
+        cpus, gpus = (
+            [one for one in here if one.device.startswith(kind)] for kind in ("CPU", "GPU")
+        )
+        if cpus and gpus:
+            found[point] = fastest(cpus), fastest(gpus)
+    return found
+
+
+def first_lasting_win(pairs: dict[int, tuple[Measurement, Measurement]]) -> int | None:
+    """The first point from which the GPU wins at every later one."""
+    start = None
+    for point, (cpu, gpu) in pairs.items():
+        start = (start or point) if judge(gpu, cpu) == "faster" else None
+    return start
+
+
+def _crossover(measurements: Sequence[Measurement], axis: str, label: str) -> Finding | None:
+    pairs = duels(measurements, axis)
+    if len(pairs) < 2:
+        return None
+    start, points = first_lasting_win(pairs), list(pairs)
+    evidence = []
+    for point in dict.fromkeys([points[0], start or points[-1], points[-1]]):
+        cpu, gpu = pairs[point]
+        outcomes = {
+            "faster": f"{gpu.device} is {gain(gpu, cpu)}",
+            "slower": f"the CPU is {gain(cpu, gpu)}",
+        }
+        evidence.append(
+            f"{label.format(point)}: {outcomes.get(judge(gpu, cpu), 'no clear difference')}."
+        )
+    if start is None:
+        outcome, fix = (
+            f"does not win up to {label.format(points[-1])}",
+            "Keep this work on the CPU.",
+        )
+    elif start == points[0]:
+        outcome, fix = f"wins already at {label.format(start)}", "Keep this work on the GPU."
+    else:
+        before = label.format(points[points.index(start) - 1])
+        outcome = f"starts to win between {before} and {label.format(start)}"
+        fix = "Use the CPU below that, and the GPU above it."
+    return advice(
+        "bench.gpu-crossover", f"{title_of(measurements[0])}: the GPU {outcome}", evidence, Fix(fix)
+    )

@@ -1,0 +1,82 @@
+"""Whether building TensorFlow from source would pay, going by one core's matrix products."""
+
+from collections.abc import Iterator, Sequence
+
+from tfdoctor.base.wording import figure, listing, times
+from tfdoctor.diagnose.bench.bazel import build_steps
+from tfdoctor.diagnose.bench.conditions import why_too_busy
+from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.model.bench_figures import advice, select, twin
+from tfdoctor.model.findings import Finding, Fix
+from tfdoctor.model.measurements import BenchResult, Measurement
+from tfdoctor.model.speed import judge
+
+_MATTERS = 1.25  # Less headroom than this is not worth hours of building.
+_CAPS = ("ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA")
+
+
+def advise_rebuild(result: BenchResult, matrix: Matrix, xla_option: str) -> Iterator[Finding]:
+    """NumPy's BLAS is tuned for this CPU, so it shows what a rebuild could reach."""
+    one_core = select(result.measurements, intra_op=1, inter_op=1, processes=1)
+    pairs = [
+        (wheel, blas)
+        for blas in select(one_core, workload="blas")
+        if (wheel := twin(one_core, blas, workload="matmul", mode="graph"))
+    ]
+    if not pairs:
+        return
+    reached = {wheel: _best_of_the_wheel(result, wheel) for wheel, _ in pairs}
+    behind = [(wheel, blas) for wheel, blas in pairs if blas.value >= _MATTERS * reached[wheel]]
+    is_clear = all(judge(blas, wheel) == "faster" for wheel, blas in behind)
+    caps = [name for name in _CAPS if name in result.snapshot.environment.variables and behind]
+    ways, code = [f"unset {listing(caps)}"] if caps else [], []
+    for wheel, _ in pairs:
+        switched = twin(one_core, wheel, onednn=True)
+        if switched and judge(switched, wheel) == "faster" and switched.value == reached[wheel]:
+            ways.append(f"try TF_ENABLE_ONEDNN_OPTS=1 for large {wheel.dtype} products")
+    if with_xla := listing(_gains_of_xla(one_core, [wheel for wheel, _ in behind])):
+        ways.append(f"use XLA, which gains {with_xla} with no rebuild")
+        code.append(f"step = tf.function(step, {xla_option}=True)")
+    title = "A rebuild would gain nothing"
+    if behind and (not is_clear or why_too_busy(result)):
+        title = "It is too noisy to tell whether a rebuild would gain"
+    elif behind:
+        gains = (f"{times(blas.value / reached[wheel])} in {wheel.dtype}" for wheel, blas in behind)
+        title = f"A rebuild could gain at most {listing(gains)}"
+        if all(wheel.dtype != "float32" for wheel, _ in behind):
+            title += ", and nothing in float32"
+            ways.append("use float32 where it will do")
+    tools, commands = build_steps(result.snapshot, matrix)
+    lead = f"First {', or '.join(ways)}. " if ways else ""
+    summary = f"{lead}{'To build it' if behind else 'If you build it anyway'}: {tools}"
+    evidence = [_figures(one_core, wheel, blas) for wheel, blas in pairs]
+    yield advice("bench.rebuild", title, evidence, Fix(summary, tuple(commands), tuple(code)), caps)
+
+
+def _best_of_the_wheel(result: BenchResult, wheel: Measurement) -> float:
+    """For each core, with no rebuild. With one thread, TensorFlow takes a slower path."""
+    speeds = [wheel.value]
+    if switched := twin(result.measurements, wheel, onednn=True):
+        speeds.append(switched.value)
+    if usual := twin(result.measurements, wheel, intra_op=None, inter_op=None):
+        cores = -(-usual.threads // result.snapshot.machine.cpu.threads_per_core)
+        speeds.append(usual.value / cores)
+    return max(speeds)
+
+
+def _gains_of_xla(one_core: Sequence[Measurement], wheels: Sequence[Measurement]) -> Iterator[str]:
+    for wheel in wheels:
+        xla = twin(one_core, wheel, mode="xla")
+        if xla and judge(xla, wheel) == "faster":
+            yield f"{times(xla.value / wheel.value)} in {wheel.dtype}"
+
+
+def _figures(one_core: Sequence[Measurement], wheel: Measurement, blas: Measurement) -> str:
+    rivals = {
+        "with XLA": twin(one_core, wheel, mode="xla"),
+        "with oneDNN": twin(one_core, wheel, onednn=True),
+        "in NumPy's BLAS": blas,
+        "at the CPU's peak": next(iter(select(one_core, workload="peak", dtype=blas.dtype)), None),
+    }
+    others = listing(f"{figure(one.value)} {name}" for name, one in rivals.items() if one)
+    return f"{wheel.dtype} on one core: {figure(wheel.value)} GFLOP/s, against {others}."

@@ -1,0 +1,23 @@
+"""All the advice on a run, in the order in which it is shown."""
+
+from tfdoctor.diagnose.bench import conditions, device_and_mode, rebuild, settings, shapes
+from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.model.findings import Finding
+from tfdoctor.model.measurements import BenchResult
+
+
+def advise(result: BenchResult, matrix: Matrix) -> list[Finding]:
+    measurements, snapshot = result.measurements, result.snapshot
+    tensorflow = snapshot.environment.tensorflow_if_known
+    xla_option = matrix.xla_option(tensorflow.version if tensorflow else None)
+    return [
+        *conditions.of_run(result),
+        *device_and_mode.advise_device_and_mode(measurements, xla_option),
+        *device_and_mode.crossovers(measurements),
+        *settings.threads(measurements, snapshot),
+        *settings.processes(measurements),
+        *settings.onednn(measurements, snapshot),
+        *shapes.precision(measurements),
+        *shapes.batches(measurements),
+        *rebuild.advise_rebuild(result, matrix, xla_option),
+    ]

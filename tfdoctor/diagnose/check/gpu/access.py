@@ -1,0 +1,161 @@
+"""The first links to an NVIDIA card: the bus, the kernel module, access and visibility."""
+
+import re
+from collections.abc import Iterator
+
+from tfdoctor.base.wording import cards, listing, quote
+from tfdoctor.diagnose.check.gpu.chain import (
+    GPU,
+    all_symptoms,
+    cards_without_a_driver,
+    has_cuda_libraries,
+    has_kernel_module,
+    lacks_unified_memory,
+)
+from tfdoctor.diagnose.remedies import Remedy, Run, SetVariables
+from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.model.facts import known, known_or
+from tfdoctor.model.findings import Severity
+from tfdoctor.model.snapshot import Snapshot
+
+_CONTAINER_OPTIONS = {
+    "Docker": "Start the container with `docker run --gpus all`.",
+    "Podman": "Start the container with `podman run --device nvidia.com/gpu=all`.",
+    "Apptainer": "Start the container with `apptainer exec --nv`.",
+    "Kubernetes": "Request `nvidia.com/gpu` in the pod's resource limits.",
+}
+
+
+def _start_with_gpus(container: str) -> str:
+    return _CONTAINER_OPTIONS.get(container, "Start the container with its GPU option.")
+
+
+def _unless_wanted(snapshot: Snapshot, otherwise: Severity) -> Severity:
+    environment = snapshot.environment
+    if has_cuda_libraries(environment):
+        return Severity.ERROR
+    return otherwise if isinstance(environment.tensorflow.cuda, str) else Severity.INFO
+
+
+@rule("gpu.card-missing", Severity.ERROR, checks=GPU)
+def card_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """A card has fallen off the PCI bus, or a job was given a GPU on a node that shows none."""
+    machine, job = snapshot.machine, snapshot.allocation.job
+    gpus = known_or(machine.gpus, ())
+    lost = [f"GPU {gpu.index}" for gpu in gpus if gpu.is_lost]
+    is_absent = machine.gpus == () and not machine.cards and not snapshot.environment.live.gpu_works
+    if lost or machine.driver.start_error == "GpuIsLost":
+        title = f"{listing(lost) or 'A GPU'} has fallen off the bus"
+        evidence = "NVIDIA's driver can no longer reach it. `dmesg` may show an Xid error."
+        advice = "Have the machine powered off and on. If it recurs, check its seat and power."
+    elif is_absent and job and job.has_gpus:
+        title = "This job was given a GPU, but the node shows none"
+        evidence = "Neither NVIDIA's driver nor the PCI bus lists a card."
+        advice = "Run `nvidia-smi` on the node itself, and tell an admin if that shows none."
+        if container := snapshot.environment.os.container:
+            advice = f"{_start_with_gpus(container)} {advice}"
+    else:
+        return
+    yield Problem(title, [evidence], ["gpu"], Remedy(advice), accounts_for=all_symptoms(snapshot))
+
+
+@rule("gpu.kernel-module-missing", Severity.ERROR, checks=GPU)
+def kernel_module_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """An NVIDIA card is on the bus, but NVIDIA's kernel module has not taken it.
+
+    It is an error where CUDA's libraries are installed, and less where nothing shows that the
+    GPU is wanted.
+    """
+    found, driver = cards_without_a_driver(snapshot), snapshot.machine.driver
+    if not found or has_kernel_module(snapshot) or driver.start_error == "NoPermission":
+        return
+    fix = Remedy("Install NVIDIA's driver from the system's packages, and reboot.")
+    holder = f"is held by the `{found[0].module}` module" if found[0].module else "has no driver"
+    if driver.start_error == "DriverNotLoaded" and not found[0].module:
+        fix = Run(
+            "Load it. If that fails, rebuild it for this kernel, or sign it for Secure Boot.",
+            ["sudo", "modprobe", "nvidia"],
+        )
+    yield Problem(
+        title="There is an NVIDIA card, but NVIDIA's kernel module is not loaded",
+        evidence=[f"The card at {found[0].address} {holder}."],
+        culprits=["nvidia-driver"],
+        fix=fix,
+        severity=_unless_wanted(snapshot, Severity.WARNING),
+    )
+
+
+@rule("gpu.no-access", Severity.ERROR, checks=GPU)
+def no_access(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """This user may not open NVIDIA's device files, or the one that CUDA needs is missing."""
+    if snapshot.environment.live.gpu_works:
+        return
+    files = {one.path: one.is_usable for one in snapshot.allocation.device_files}
+    # A scheduler shuts the files of other jobs' cards, but never these two.
+    shut = [path for path in ("/dev/nvidiactl", "/dev/nvidia-uvm") if files.get(path) is False]
+    if shut or snapshot.machine.driver.start_error == "NoPermission":
+        yield Problem(
+            title="This user may not open the GPU's device files",
+            evidence=[f"Access to {listing(shut) or 'the driver'} is refused."],
+            culprits=shut or ["/dev/nvidiactl"],
+            fix=Run(
+                "Have an admin add you to the group that this shows, and log in again.",
+                ["ls", "-l", *(shut or ["/dev/nvidiactl"])],
+            ),
+            severity=_unless_wanted(snapshot, Severity.WARNING),
+            accounts_for=all_symptoms(snapshot),
+        )
+    elif lacks_unified_memory(snapshot):
+        yield Problem(
+            title="CUDA cannot start without /dev/nvidia-uvm",
+            evidence=["`nvidia-smi` does not need that file, so it still works."],
+            culprits=["/dev/nvidia-uvm"],
+            fix=Run("Load its module, on the host.", ["sudo", "nvidia-modprobe", "-u", "-c", "0"]),
+            accounts_for=all_symptoms(snapshot),
+        )
+
+
+@rule("gpu.hidden", Severity.INFO, checks=GPU)
+def hidden(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """The machine has cards, but CUDA_VISIBLE_DEVICES, the container or the job leaves none.
+
+    An empty value or -1 is the usual way to ask for the CPU, and schedulers do that for jobs
+    that requested no GPU. It is a warning where a GPU was evidently meant.
+    """
+    environment, job = snapshot.environment, snapshot.allocation.job
+    request = Remedy("To use a GPU, request one for the job.")
+    if cards_without_a_driver(snapshot) and has_kernel_module(snapshot):
+        container, error = environment.os.container, snapshot.machine.driver.start_error
+        usable = (
+            one.is_usable for one in snapshot.allocation.device_files if one.path[-1].isdigit()
+        )
+        if container and error in ("LibraryNotFound", "DriverNotLoaded"):
+            yield Problem(
+                title="The host has an NVIDIA card, but this container was not given it",
+                evidence=["The host's driver is loaded, and does not answer in here."],
+                culprits=["container"],
+                fix=Remedy(_start_with_gpus(container)),
+                severity=Severity.WARNING if has_cuda_libraries(environment) and not job else None,
+            )
+        elif job and error is None and not any(usable):
+            title = f"The node has an NVIDIA card, but this {job.scheduler} job was not given it"
+            yield Problem(title, ["The job may open no card's device file."], ["job"], request)
+        return
+    gpus = known(snapshot.machine.gpus)
+    if gpus and not snapshot.selected_gpus() and not environment.live.gpu_works:
+        selection = environment.variables["CUDA_VISIBLE_DEVICES"]
+        is_deliberate = re.fullmatch(
+            r"\s*(-\d+|NoDevFiles|none|void)?\s*", selection, re.IGNORECASE
+        )
+        everything = {"CUDA_VISIBLE_DEVICES": ",".join(str(gpu.index) for gpu in gpus)}
+        fix = SetVariables("To use a GPU, unset it.", {"CUDA_VISIBLE_DEVICES": None})
+        if job and not is_deliberate:
+            fix = SetVariables("Leave it as the scheduler sets it, or count from 0.", everything)
+        yield Problem(
+            title=f"CUDA_VISIBLE_DEVICES={quote(selection)!r} hides every GPU",
+            evidence=[f"The machine has {cards(gpus)}, numbered from 0."],
+            culprits=["CUDA_VISIBLE_DEVICES"],
+            fix=request if job and is_deliberate else fix,
+            severity=None if is_deliberate else Severity.WARNING,
+        )

@@ -1,0 +1,107 @@
+"""What the rules about the links from a card to a computed op share."""
+
+from packaging.specifiers import SpecifierSet
+
+from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.model.cuda import DRIVER_LIBRARIES, Library
+from tfdoctor.model.environment import Environment
+from tfdoctor.model.facts import NotKnown, known, known_or
+from tfdoctor.model.findings import Severity
+from tfdoctor.model.gpus import Card, Gpu
+from tfdoctor.model.requirements import declared
+from tfdoctor.model.snapshot import Snapshot
+
+GPU = "the GPU"
+UNUSED = "no GPU"  # The subject of a TensorFlow that lists none.
+# From cuda.h.
+STUB, NO_DEVICE, NOT_READY, MISMATCH, NO_FORWARD_COMPATIBILITY = 34, 100, 802, 803, 804
+
+
+def all_symptoms(snapshot: Snapshot) -> list[str]:
+    """What a link that stops every op accounts for."""
+    failures = snapshot.environment.live.failures
+    return [UNUSED, "start", *(subject for subject in failures if "GPU:" in subject)]
+
+
+def unproven_cards(snapshot: Snapshot) -> tuple[Gpu, ...]:
+    """The cards that TensorFlow is meant to use, unless it has shown that it can."""
+    environment = snapshot.environment
+    if environment.live.gpu_works or known(environment.tensorflow.location) is None:
+        return ()
+    return snapshot.selected_gpus()
+
+
+def ignored_cards(snapshot: Snapshot) -> tuple[Gpu, ...]:
+    """The same, if a running TensorFlow listed no GPU at all."""
+    gpus = unproven_cards(snapshot)
+    if not gpus or any(device.is_gpu for device in known(snapshot.environment.live.devices)):
+        return ()
+    if all(gpu.held_exclusively is True for gpu in gpus):
+        raise NotKnown("another job holds it in exclusive mode, so it was left alone")
+    return gpus
+
+
+def driver_library(environment: Environment) -> Library | None:
+    return next(filter(None, map(environment.library, DRIVER_LIBRARIES)), None)
+
+
+def has_cuda_libraries(environment: Environment) -> bool:
+    """Someone installed them for this TensorFlow, so they want a GPU."""
+    needed = {name.lower() for name in known_or(environment.tensorflow.cuda_libraries, ())}
+    return any(one.name.lower() in needed for one in known_or(environment.cuda_libraries, ()))
+
+
+def cuda_packages(snapshot: Snapshot, matrix: Matrix) -> dict[str, SpecifierSet]:
+    """NVIDIA's packages from pip, as this TensorFlow declares them. Only Linux has them."""
+    environment = snapshot.environment
+    tensorflow = environment.tensorflow_package()
+    if tensorflow is None or tensorflow.installer == "conda" or environment.os.is_windows:
+        return {}
+    wanted = declared(tensorflow, snapshot, extra=matrix.cuda_extra.name)
+    return {name: versions for name, versions in wanted.items() if name.startswith("nvidia-")}
+
+
+def stakes(snapshot: Snapshot, matrix: Matrix) -> Severity | None:
+    """How much a fault in CUDA's files matters here.
+
+    Without a card it matters only in an install made for one, as on a login node. The sign is
+    pip's compiler package, since PyTorch brings all the others too.
+    """
+    environment = snapshot.environment
+    if known(environment.tensorflow.cuda) is None:
+        return None
+    if known_or(snapshot.machine.gpus, ()) and snapshot.selected_gpus():
+        return Severity.ERROR
+    compilers = (name for name in cuda_packages(snapshot, matrix) if "nvcc" in name)
+    return Severity.WARNING if any(map(environment.package, compilers)) else None
+
+
+def cards_without_a_driver(snapshot: Snapshot) -> list[Card]:
+    """On the bus, and not listed by the driver. One that is kept for virtual machines is not."""
+    machine, environment = snapshot.machine, snapshot.environment
+    if environment.live.gpu_works or known_or(machine.gpus, ()):
+        return []
+    return [one for one in machine.cards if one.vendor == "NVIDIA" and one.module != "vfio-pci"]
+
+
+def has_kernel_module(snapshot: Snapshot) -> bool:
+    machine = snapshot.machine
+    return isinstance(machine.driver.kernel_module_version, str) or any(
+        card.module == "nvidia" for card in machine.cards
+    )
+
+
+def start_code(snapshot: Snapshot) -> int | None:
+    """What cuInit gave, if there may be a card that has not been seen to work."""
+    if snapshot.environment.live.gpu_works or snapshot.machine.gpus == ():
+        return None
+    library = driver_library(snapshot.environment)
+    return library.start_code if library else None
+
+
+def lacks_unified_memory(snapshot: Snapshot) -> bool:
+    """CUDA makes the file where it may, so its absence counts only once CUDA has failed."""
+    paths = {one.path for one in snapshot.allocation.device_files}
+    is_absent = "/dev/nvidiactl" in paths and "/dev/nvidia-uvm" not in paths
+    known_causes = (None, 0, STUB, NO_DEVICE, NOT_READY, MISMATCH, NO_FORWARD_COMPATIBILITY)
+    return is_absent and start_code(snapshot) not in known_causes

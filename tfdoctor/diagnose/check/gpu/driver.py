@@ -1,0 +1,226 @@
+"""NVIDIA's driver: its libraries, and their versions."""
+
+from collections.abc import Iterator
+
+from tfdoctor.base.wording import quote
+from tfdoctor.diagnose.check.gpu.chain import (
+    GPU,
+    MISMATCH,
+    NO_FORWARD_COMPATIBILITY,
+    NOT_READY,
+    STUB,
+    all_symptoms,
+    cards_without_a_driver,
+    driver_library,
+    has_kernel_module,
+    lacks_unified_memory,
+    start_code,
+    unproven_cards,
+)
+from tfdoctor.diagnose.remedies import (
+    Remedy,
+    Run,
+    entry_for,
+    search_variable,
+    with_folder,
+    without_folder,
+)
+from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.model.cuda import Library
+from tfdoctor.model.facts import NotKnown, known, known_or, parse_version
+from tfdoctor.model.findings import Severity
+from tfdoctor.model.snapshot import Snapshot
+
+_WSL_DRIVER_FOLDER = "/usr/lib/wsl"
+
+
+def _other_driver(library: Library | None, snapshot: Snapshot) -> Remedy | None:
+    """Where LD_LIBRARY_PATH leads to this copy, and the loader knows another."""
+    environment = snapshot.environment
+    if library is None or (entry := entry_for(library.folder, environment)) is None:
+        return None
+    copies = [one for one in known(environment.cuda_libraries) if one.name == library.name]
+    has_other = sum(one.is_searched for one in copies) > 1
+    return without_folder("LD_LIBRARY_PATH", entry, environment) if has_other else None
+
+
+@rule("gpu.wsl-linux-driver", Severity.ERROR, checks=GPU, explains=["gpu.driver-mismatch"])
+def wsl_linux_driver(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """A Linux driver is installed inside WSL2, and hides the one that Windows lends to it."""
+    environment = snapshot.environment
+    if environment.live.gpu_works or known_or(snapshot.machine.kernel.wsl, None) != 2:
+        return
+    library = driver_library(environment)
+    lent = [
+        one.folder
+        for one in known(environment.cuda_libraries)
+        if one.name == "libcuda.so.1" and one.folder.startswith(_WSL_DRIVER_FOLDER)
+    ]
+    if lent and library and library.folder not in lent and library.start_code != 0:
+        if library.start_code is None and environment.os.container:
+            return  # A container's runtime mounts Windows' driver in the usual folder.
+        yield Problem(
+            title="A Linux driver inside WSL hides the one from Windows",
+            evidence=[f"The loader takes {library.path}, not the copy in {lent[0]}."],
+            culprits=["nvidia-driver"],
+            fix=with_folder(
+                "Uninstall NVIDIA's driver packages inside WSL. Until then:",
+                "LD_LIBRARY_PATH",
+                lent[:1],
+                environment,
+            ),
+            accounts_for=[*all_symptoms(snapshot), "cuInit"],
+        )
+
+
+@rule("gpu.driver-mismatch", Severity.ERROR, checks=GPU)
+def driver_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """NVIDIA's kernel module and its libraries are of different versions.
+
+    The driver was upgraded without a reboot, or a container or a module brings driver libraries
+    of its own. `nvidia-smi` then says "Driver/library version mismatch".
+    """
+    driver, environment = snapshot.machine.driver, snapshot.environment
+    if environment.live.gpu_works:
+        return
+    if driver.start_error == "LibRmVersionMismatch":
+        library, said = None, 'The driver refuses to start: "Driver/library version mismatch".'
+    elif (code := start_code(snapshot)) in (MISMATCH, NO_FORWARD_COMPATIBILITY):
+        library = driver_library(environment)
+        said = f"{library and library.path} refuses to start, with error {code}."
+    else:
+        return
+    module = known_or(driver.kernel_module_version, None)
+    yield Problem(
+        title="NVIDIA's kernel module and libraries do not match",
+        evidence=[said, *([f"The kernel is running module {module}."] if module else [])],
+        culprits=["nvidia-driver"],
+        fix=_other_driver(library, snapshot)
+        or Remedy(
+            "Reboot, so that the kernel loads the installed driver. If only a container "
+            "fails, remove NVIDIA's driver libraries from its image."
+        ),
+        accounts_for=[*all_symptoms(snapshot), "cuInit"],
+    )
+
+
+@rule("gpu.driver-library-missing", Severity.ERROR, checks=GPU)
+def driver_library_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """The loader finds no working copy of the driver's own library, libcuda.
+
+    It comes with the driver, never from pip. The CUDA toolkit has a stub of that name, for
+    linking only. Recent TensorFlows also need the driver's libnvidia-ml.
+    """
+    environment, machine = snapshot.environment, snapshot.machine
+    if environment.live.gpu_works or known(environment.tensorflow.cuda) is None:
+        return
+    library, copies = driver_library(environment), known(environment.cuda_libraries)
+    name = "nvcuda.dll" if environment.os.is_windows else "libcuda.so.1"
+    if library and library.start_code == 0 and machine.driver.start_error == "LibraryNotFound":
+        tensorflow = environment.tensorflow_package()
+        if not tensorflow or tensorflow.release not in matrix.needs_nvml.tensorflow:
+            return
+        library, name = None, "libnvidia-ml.so.1"
+    elif not _expects_driver_library(snapshot):
+        return
+    usable = (one for one in copies if one.name == name and "compat" not in one.folder)
+    aside = [one.folder for one in usable if not one.is_searched]
+    fix: Remedy | None = None
+    if library is None:
+        said = f"It is in {aside[0]}, which is not searched." if aside else "The loader has none."
+        if aside:
+            fix = with_folder(
+                "Add that folder.", search_variable(environment), aside[:1], environment
+            )
+    elif library.start_code == STUB or library.load_error:
+        said = f"{library.path}: {quote(library.load_error or 'it is the stub for linking')}."
+        fix = _other_driver(library, snapshot)
+    else:
+        return
+    advice = "Install the rest of NVIDIA's driver: its compute libraries and utilities."
+    if environment.os.container:
+        advice = "Start the container with NVIDIA_DRIVER_CAPABILITIES=compute,utility."
+    yield Problem(
+        title=f"TensorFlow cannot load the driver's {name}",
+        evidence=[said],
+        culprits=[name],
+        fix=fix or Remedy(advice),
+        accounts_for=[*all_symptoms(snapshot), "cuInit"],
+    )
+
+
+def _expects_driver_library(snapshot: Snapshot) -> bool:
+    machine, environment = snapshot.machine, snapshot.environment
+    if known_or(machine.gpus, ()):
+        return bool(snapshot.selected_gpus())
+    if machine.driver.start_error != "LibraryNotFound":
+        return False
+    if known_or(machine.kernel.wsl, None) == 2:
+        return any(
+            one.folder.startswith(_WSL_DRIVER_FOLDER) for one in known(environment.cuda_libraries)
+        )
+    has_cards = bool(cards_without_a_driver(snapshot)) and has_kernel_module(snapshot)
+    return has_cards and not environment.os.container
+
+
+@rule("gpu.driver-too-old", Severity.ERROR, checks=GPU)
+def driver_too_old(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """NVIDIA's driver is older than this TensorFlow's CUDA allows.
+
+    The floor is that of CUDA's major version, so the "CUDA Version" that `nvidia-smi` prints may
+    be lower than TensorFlow's. A cuda-compat library that starts lifts the floor.
+    """
+    environment = snapshot.environment
+    if not unproven_cards(snapshot) or (cuda := known(environment.tensorflow.cuda)) is None:
+        return
+    found, floor = known(snapshot.machine.driver.version), matrix.driver_floor(cuda)
+    driver_is_windows = environment.os.is_windows or known(snapshot.machine.kernel.wsl)
+    needed = floor.windows if driver_is_windows else floor.linux
+    if found is None or parse_version(found) >= parse_version(needed):
+        return
+    loaded = driver_library(environment)
+    if loaded and ("compat" in loaded.folder or loaded.version not in (None, found)):
+        if loaded.start_code is None:
+            raise NotKnown(f"driver {found} is too old by itself, but cuda-compat is installed")
+        if (
+            loaded.start_code == 0
+            and parse_version(loaded.cuda or "").major >= parse_version(cuda).major
+        ):
+            return
+    side = " in Windows" if driver_is_windows else ""
+    fix = Remedy(f"Install NVIDIA driver {needed} or later{side}, and reboot.")
+    for one in known(environment.cuda_libraries):
+        if one.name == "libcuda.so.1" and "compat" in one.folder and one != loaded:
+            summary = f"{fix.summary} On a data-centre card, the installed cuda-compat does too:"
+            fix = with_folder(summary, "LD_LIBRARY_PATH", [one.folder], environment)
+            break
+    yield Problem(
+        title=f"NVIDIA driver {found} is too old for this TensorFlow",
+        evidence=[f"It was built for CUDA {cuda}, which needs driver {needed} or later."],
+        culprits=["nvidia-driver"],
+        fix=fix,
+        accounts_for=[*all_symptoms(snapshot), "cuInit"],
+    )
+
+
+@rule("gpu.cuda-start-failed", Severity.ERROR, checks=GPU)
+def cuda_start_failed(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """The driver lists a card, but its CUDA part refuses to start, without TensorFlow too."""
+    code = start_code(snapshot)
+    if not code or not unproven_cards(snapshot) or lacks_unified_memory(snapshot):
+        return
+    fix: Remedy = Remedy(
+        "Reboot. If it recurs, the kernel's log (`dmesg`) has the driver's reason."
+    )
+    if code == NOT_READY:
+        start = ["sudo", "systemctl", "start", "nvidia-fabricmanager"]
+        fix = Run("Cards that are joined by NVSwitch need the fabric manager.", start)
+    yield Problem(
+        title="NVIDIA's driver lists the GPU, but CUDA does not start",
+        evidence=[f"cuInit gives error {code}, before TensorFlow is involved."],
+        culprits=["nvidia-driver"],
+        fix=fix,
+        subject="cuInit",
+        accounts_for=all_symptoms(snapshot),
+    )

@@ -1,0 +1,338 @@
+"""The middle links to an NVIDIA card: a CUDA build, its libraries, and XLA's tools."""
+
+import re
+from collections.abc import Iterator
+
+from packaging.version import Version
+
+from tfdoctor.base.wording import cards, listing, quote
+from tfdoctor.diagnose.check.gpu.chain import (
+    GPU,
+    UNUSED,
+    cuda_packages,
+    has_cuda_libraries,
+    stakes,
+    unproven_cards,
+)
+from tfdoctor.diagnose.check.gpu.remedies import (
+    cudnn_built_with,
+    install_from_pip,
+    obtain,
+    package_of,
+    replace_copy,
+    with_cuda_extra,
+    with_packages,
+)
+from tfdoctor.diagnose.installers import Change
+from tfdoctor.diagnose.remedies import (
+    Install,
+    Remedy,
+    SetVariables,
+    entry_for,
+    search_variable,
+    with_folder,
+)
+from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.knowledge.signatures.matching import find_in
+from tfdoctor.model.cuda import Library
+from tfdoctor.model.environment import Environment
+from tfdoctor.model.facts import NotKnown, known, known_or, parse_version
+from tfdoctor.model.findings import Severity
+from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS
+from tfdoctor.model.requirements import admits
+from tfdoctor.model.snapshot import Snapshot
+
+_LIBRARY_NAME = re.compile(r"lib\w+\.so\.\d+")
+_ELSEWHERE = "There is no GPU here, but this install was made for one."
+
+
+def _stakes_while_unlisted(snapshot: Snapshot, matrix: Matrix) -> Severity | None:
+    """A TensorFlow that lists a GPU has loaded them all, wherever it found them."""
+    environment = snapshot.environment
+    if any(device.is_gpu for device in known_or(environment.live.devices, ())):
+        return None
+    severity, tensorflow = stakes(snapshot, matrix), None
+    if severity is not None:
+        tensorflow = environment.tensorflow_package()
+    if tensorflow is not None and not tensorflow.is_stock_wheel:
+        known(environment.live.devices)  # Another build may find them in a way of its own.
+    return severity
+
+
+def _notes(severity: Severity) -> list[str]:
+    return [] if severity is Severity.ERROR else [_ELSEWHERE]
+
+
+@rule("gpu.cpu-only-build", Severity.WARNING, checks=GPU)
+def cpu_only_build(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """There is an NVIDIA card, but this TensorFlow was built without CUDA."""
+    environment, gpus = snapshot.environment, unproven_cards(snapshot)
+    if not gpus or known(environment.tensorflow.cuda) is not None:
+        return
+    tensorflow = environment.tensorflow_package()
+    if tensorflow is None or environment.package("tensorflow-directml-plugin"):
+        return
+    fix = Remedy("To use the GPU, replace it with a TensorFlow that was built with CUDA.")
+    if (
+        environment.os.family == "Linux"
+        and snapshot.machine.cpu.is_x86
+        and tensorflow.is_stock_wheel
+        and tensorflow.name in ("tensorflow", "tensorflow-cpu")
+        and tensorflow.release in matrix.cuda_extra.tensorflow
+    ):
+        installed = list(filter(None, map(environment.package, TENSORFLOW_DISTRIBUTIONS)))
+        fix = Install(fix.summary, Change([with_cuda_extra(tensorflow, matrix)], remove=installed))
+    yield Problem(
+        title=f"{tensorflow} was built without GPU support",
+        evidence=[f"The machine has {cards(gpus)}, but this build has no CUDA code."],
+        culprits=[tensorflow.name],
+        fix=fix,
+        accounts_for=[UNUSED],
+    )
+
+
+@rule("gpu.library-missing", Severity.ERROR, checks=GPU)
+def library_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """The loader does not find a CUDA library that this TensorFlow loads.
+
+    One is enough for TensorFlow to skip every GPU. The search is the loader's own: the path in
+    TensorFlow's binary, LD_LIBRARY_PATH (PATH on Windows) and the cache. On a machine without
+    a card, this is a warning, and only for an install with TensorFlow's CUDA extra.
+    """
+    environment, severity = snapshot.environment, _stakes_while_unlisted(snapshot, matrix)
+    needed = known(environment.tensorflow.cuda_libraries) if severity else ()
+    missing = [name for name in needed if environment.library(name) is None]
+    if severity is None or not missing:
+        return
+    found = known(environment.cuda_libraries)
+    folders = {one.name.lower(): one.folder for one in reversed(found)}
+    absent = [name for name in missing if name.lower() not in folders]
+    if absent:
+        stems = {re.split(r"\.so|64_", name)[0] for name in absent}
+        others = [one.name for one in found if re.split(r"\.so|64_", one.name)[0] in stems]
+        cuda, cudnn = known(environment.tensorflow.cuda), cudnn_built_with(snapshot, matrix)
+        evidence = f"It was built for CUDA {cuda} and cuDNN {cudnn}. Not found: {listing(absent)}."
+        evidence += f" Of another version: {listing(dict.fromkeys(others))}." if others else ""
+        state, fix = "missing", obtain(absent, snapshot, matrix)
+    else:
+        aside = list(dict.fromkeys(folders[name.lower()] for name in missing))
+        evidence = f"Installed, but in no folder that this build searches: {listing(missing)}."
+        summary = "Add the folders, in your shell or job script."
+        state = "off its path"
+        fix = with_folder(summary, search_variable(environment), aside, environment)
+    named = absent or missing
+    subject = f"{named[0]} is" if len(named) == 1 else "CUDA libraries are"
+    yield Problem(
+        title=f"TensorFlow skips the GPU because {subject} {state}",
+        evidence=[evidence, *_notes(severity)],
+        culprits=with_packages(named, snapshot, matrix),
+        fix=fix,
+        severity=severity,
+        accounts_for=[UNUSED, *named, *with_packages(named, snapshot, matrix)],
+    )
+
+
+@rule("gpu.library-broken", Severity.ERROR, checks=GPU)
+def library_broken(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """A CUDA library is found, but does not load: it is damaged, or one that it needs is wrong."""
+    environment, severity = snapshot.environment, _stakes_while_unlisted(snapshot, matrix)
+    needed = known(environment.tensorflow.cuda_libraries) if severity else ()
+    at_fault: dict[str, Library] = {}
+    for library in filter(None, map(environment.library, needed)):
+        if library.load_error:
+            # "A: undefined symbol: f, version B" and "B: cannot open" both end with the cause.
+            cause = [library.name, *_LIBRARY_NAME.findall(library.load_error)][-1]
+            # If it asks for another CUDA's library, it is itself of that other CUDA.
+            suffix = "." + (known(environment.tensorflow.cuda) or "").partition(".")[0]
+            is_ours = cause in needed or cause.endswith(suffix)
+            at_fault.setdefault(cause if is_ours else library.name, library)
+    for name, library in at_fault.items():
+        assert severity is not None
+        copy = (
+            environment.library(name) if name in needed else _first_on_variable(name, environment)
+        )
+        culprits = with_packages([name], snapshot, matrix)
+        yield Problem(
+            title=f"TensorFlow cannot use a GPU because {name} is missing, damaged or too old",
+            evidence=[
+                f"Loading {library.name} fails: {quote(library.load_error or '')}",
+                *_notes(severity),
+            ],
+            culprits=culprits,
+            fix=replace_copy(copy, snapshot, matrix) if copy else obtain([name], snapshot, matrix),
+            severity=severity,
+            subject=name,
+            accounts_for=[UNUSED, "start", *(one for one in culprits if one != name)],
+            tentative=copy is None and name in needed,
+        )
+
+
+def _first_on_variable(name: str, environment: Environment) -> Library | None:
+    library = environment.library(name)
+    return library if library and entry_for(library.folder, environment) else None
+
+
+def _cudnn(environment: Environment) -> Library | None:
+    names = (one for one in known(environment.tensorflow.cuda_libraries) if "cudnn" in one)
+    return environment.library(next(names, ""))
+
+
+@rule("gpu.cudnn-incomplete", Severity.ERROR, checks=GPU)
+def cudnn_incomplete(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """cuDNN's main file is there, but not all the others that it opens for a convolution."""
+    environment, severity = snapshot.environment, stakes(snapshot, matrix)
+    if severity is None or environment.live.ran_on_a_gpu("convolution"):
+        return
+    if (library := _cudnn(environment)) is None:
+        return
+    major = (known(environment.tensorflow.cudnn) or "").partition(".")[0]
+    parts = (
+        library.name.replace("cudnn", f"cudnn_{one}") for one in matrix.cudnn_parts.get(major, ())
+    )
+    copies = known(environment.cuda_libraries)
+    found = {one.name for one in copies if one.is_searched or one.folder == library.folder}
+    if missing := [part for part in parts if part not in found]:
+        yield Problem(
+            title=f"cuDNN lacks {missing[0] if len(missing) == 1 else 'some of its files'}",
+            evidence=[f"Not found beside {library.path}: {listing(missing)}.", *_notes(severity)],
+            culprits=with_packages(missing, snapshot, matrix),
+            fix=replace_copy(library, snapshot, matrix),
+            severity=severity,
+            accounts_for=[
+                library.name,
+                *(one for one in environment.live.failures if " on GPU" in one),
+            ],
+        )
+
+
+@rule("gpu.cudnn-mismatch", Severity.ERROR, checks=GPU)
+def cudnn_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """The cuDNN that loads is older than the build's, or is for another CUDA or newer cards.
+
+    TensorFlow still lists the GPU, and fails at its first convolution.
+    """
+    environment, severity = snapshot.environment, stakes(snapshot, matrix)
+    if severity is None or environment.live.ran_on_a_gpu("convolution"):
+        return
+    library = _cudnn(environment)
+    if library is None or library.version is None:
+        return
+    name = library.name
+    found, built = parse_version(library.version), cudnn_built_with(snapshot, matrix)
+    failed = {what: one for what, one in environment.live.failures.items() if " on GPU" in what}
+    for failure in failed.values():
+        if logged := find_in(failure.output, "gpu.cudnn-mismatch"):
+            built = logged.groups["built"]
+    cuda, floor = parse_version(known(environment.tensorflow.cuda) or ""), matrix.cudnn_floor
+    culprits, fix = with_packages([name], snapshot, matrix), replace_copy(library, snapshot, matrix)
+    if found.major != parse_version(built).major or found.minor < parse_version(built).minor:
+        why = f"TensorFlow was built with {built}, and refuses an older one."
+    elif library.cuda and parse_version(library.cuda).major != cuda.major:
+        why = f"It is the one for CUDA {library.cuda}, and TensorFlow uses CUDA {cuda}."
+    elif found >= floor.cudnn and _has_card_below(floor.compute_capability, snapshot):
+        if not failed:
+            raise NotKnown(f"cuDNN {found} is said to need a newer card; a convolution would show")
+        why = f"From {floor.cudnn} on, it needs compute capability {floor.compute_capability}."
+        fix = Remedy(f"Install a cuDNN from {built}, and before {floor.cudnn}.")
+        if package := package_of(name, snapshot, matrix):
+            fix = Install(fix.summary, Change([f"{package}>={built},<{floor.cudnn}"]))
+    else:
+        return
+    yield Problem(
+        title=f"cuDNN {found} does not fit, so convolutions fail on the GPU",
+        evidence=[f"{why} It loads {library.path}.", *_notes(severity)],
+        culprits=culprits,
+        fix=fix,
+        severity=severity,
+        accounts_for=[*failed, *culprits],
+    )
+
+
+def _has_card_below(capability: Version, snapshot: Snapshot) -> bool:
+    gpus = snapshot.selected_gpus()
+    return any(parse_version(known(gpu.compute_capability)) < capability for gpu in gpus)
+
+
+@rule("gpu.xla-tools-missing", Severity.WARNING, checks=GPU)
+def xla_tools_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """XLA finds no libdevice, or no ptxas that knows this card.
+
+    It needs both to compile for a GPU, which Keras and some plain ops do unasked. It is an error
+    once a compiled op has failed.
+    """
+    environment, severity = snapshot.environment, stakes(snapshot, matrix)
+    if (
+        severity is None
+        or environment.live.ran_on_a_gpu("XLA")
+        or not has_cuda_libraries(environment)
+    ):
+        return
+    tools = known(environment.xla_tools)
+    failed = {what: one for what, one in environment.live.failures.items() if "XLA on" in what}
+    searched = {tool.name for tool in tools if tool.is_searched}
+    lacking = [name for name in ("libdevice", "ptxas") if name not in searched]
+    logs = (find_in(one.story + one.output, "gpu.xla-tools-missing") for one in failed.values())
+    too_old = next(filter(None, logs), None)
+    if not lacking and not too_old:
+        return
+    compilers = [name for name in cuda_packages(snapshot, matrix) if "nvcc" in name]
+    whole = (
+        one.root
+        for one in tools
+        if {two.name for two in tools if two.root == one.root} >= {"libdevice", "ptxas"}
+    )
+    root = next((one for one in whole if not too_old or "nvcc" in one), None)
+    fix = Remedy(
+        f"Install the compiler of CUDA {known(environment.tensorflow.cuda)}, and check again."
+    )
+    if root is not None:
+        flags = re.sub(
+            r"--xla_gpu_cuda_data_dir=\S*", "", environment.variables.get("XLA_FLAGS", "")
+        )
+        value = f"{flags} --xla_gpu_cuda_data_dir={root}".strip()
+        fix = SetVariables("Show XLA the folder that has both.", {"XLA_FLAGS": value})
+    elif compilers:
+        fix = install_from_pip(compilers, snapshot, matrix)
+    yield Problem(
+        title=f"XLA cannot compile for the GPU without {listing(lacking) or 'a newer ptxas'}",
+        evidence=[
+            too_old.meaning if too_old else "It is in none of the folders that XLA searches."
+        ],
+        culprits=[*(lacking or ["ptxas"]), *compilers],
+        fix=fix,
+        severity=Severity.ERROR if failed else None,
+        accounts_for=[*failed, *compilers],
+    )
+
+
+@rule("gpu.cuda-package-mismatch", Severity.WARNING, checks=GPU)
+def cuda_package_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """One of NVIDIA's packages from pip is outside the range that this TensorFlow declares.
+
+    Another framework may have changed it. That often works, so it is reported only by a full
+    check in which no GPU ran every op. For a package that one GPU can do without, it is `info`.
+    """
+    environment, live = snapshot.environment, snapshot.environment.live
+    compilers = {one.name for one in known(environment.packages) if "nvcc" in one.name}
+    if not compilers or compilers.isdisjoint(declared := cuda_packages(snapshot, matrix)):
+        return
+    if live.gpu_works and not any("GPU:" in subject for subject in live.failures):
+        return
+    essential = tuple(
+        library.package for library in matrix.cuda_libraries if not library.tensorflow
+    )
+    for name, versions in declared.items():
+        package = environment.package(name)
+        if package is not None and admits(versions, package):
+            continue
+        known(live.imports)
+        matters = package is not None and name.startswith(essential)
+        yield Problem(
+            title=f"{package} is not what TensorFlow declares" if package else f"{name} is missing",
+            evidence=[f"TensorFlow's CUDA extra asks for {name}{versions}."],
+            culprits=[name],
+            fix=install_from_pip([name], snapshot, matrix),
+            severity=None if matters else Severity.INFO,
+            subject=name,
+        )

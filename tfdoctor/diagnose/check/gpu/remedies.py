@@ -1,0 +1,97 @@
+"""How to come by the CUDA libraries that a TensorFlow needs."""
+
+from collections.abc import Sequence
+
+from tfdoctor.diagnose.check.gpu.chain import cuda_packages
+from tfdoctor.diagnose.installers import Change
+from tfdoctor.diagnose.remedies import (
+    Install,
+    Remedy,
+    Run,
+    SetVariables,
+    entry_for,
+    search_variable,
+    without_folder,
+)
+from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.knowledge.matrix.solve import as_requirements
+from tfdoctor.model.cuda import Library
+from tfdoctor.model.facts import known
+from tfdoctor.model.packages import Package
+from tfdoctor.model.requirements import admits
+from tfdoctor.model.snapshot import Snapshot
+
+
+def with_cuda_extra(tensorflow: Package, matrix: Matrix) -> str:
+    return f"tensorflow[{matrix.cuda_extra.name}]=={tensorflow.version}"
+
+
+def package_of(file: str, snapshot: Snapshot, matrix: Matrix) -> str | None:
+    """The one from pip that this TensorFlow declares for it."""
+    for library in matrix.cuda_libraries:
+        if file.startswith((f"lib{library.name}.so", f"lib{library.name}_")):
+            declared = cuda_packages(snapshot, matrix)
+            return next((one for one in declared if one.startswith(library.package)), None)
+    return None
+
+
+def with_packages(files: Sequence[str], snapshot: Snapshot, matrix: Matrix) -> list[str]:
+    packages = filter(None, (package_of(file, snapshot, matrix) for file in files))
+    return list(dict.fromkeys([*files, *packages]))
+
+
+def install_from_pip(names: Sequence[str], snapshot: Snapshot, matrix: Matrix) -> Install:
+    environment, declared = snapshot.environment, cuda_packages(snapshot, matrix)
+    tensorflow = environment.tensorflow_package()
+    assert tensorflow is not None
+    summary = "Install what this TensorFlow declares. TensorFlow stays as it is."
+    if not any(map(environment.package, declared)):
+        # Some releases' extra also asks for a TensorRT that the index lacks.
+        whole = tensorflow.release in matrix.cuda_extra.tensorflow
+        everything = [*as_requirements(declared), tensorflow.pin]
+        return Install(
+            summary, Change([with_cuda_extra(tensorflow, matrix)] if whole else everything)
+        )
+    installed = filter(None, map(environment.package, dict.fromkeys(names)))
+    damaged = [package for package in installed if admits(declared[package.name], package)]
+    wanted = {name: declared[name] for name in names if name not in {one.name for one in damaged}}
+    return Install(summary, Change(as_requirements(wanted), [tensorflow], reinstall=damaged))
+
+
+def obtain(files: Sequence[str], snapshot: Snapshot, matrix: Matrix) -> Remedy:
+    """How to come by the right copies."""
+    environment = snapshot.environment
+    packages = [package_of(file, snapshot, matrix) for file in files]
+    if all(packages):
+        return install_from_pip(list(filter(None, packages)), snapshot, matrix)
+    cuda, cudnn = known(environment.tensorflow.cuda), cudnn_built_with(snapshot, matrix)
+    advice = f"Install CUDA {cuda} and cuDNN {cudnn}"
+    tensorflow = environment.tensorflow_package()
+    if environment.python.layout == "conda" and tensorflow and tensorflow.is_stock_wheel:
+        where = ["--prefix", environment.python.prefix, "--channel", "conda-forge"]
+        command = ["conda", "install", *where, f"cudatoolkit={cuda}", f"cudnn={cudnn}"]
+        return Run(f"{advice}.", command)
+    path = search_variable(environment)
+    return Remedy(f"{advice}, or load their modules, and put their libraries on {path}.")
+
+
+def replace_copy(library: Library, snapshot: Snapshot, matrix: Matrix) -> Remedy:
+    """LD_LIBRARY_PATH outranks pip's copy, so an install alone would change nothing."""
+    environment = snapshot.environment
+    entry = entry_for(library.folder, environment)
+    if entry is None or "/nvidia/" in library.folder:
+        return obtain([library.name], snapshot, matrix)
+    fix = without_folder("LD_LIBRARY_PATH", entry, environment)
+    if sum(one.name == library.name for one in known(environment.cuda_libraries)) > 1:
+        return fix
+    return SetVariables(f"{fix.summary} Then check again, for the copy to install.", fix.values)
+
+
+def cudnn_built_with(snapshot: Snapshot, matrix: Matrix) -> str:
+    """Old wheels name only the major version."""
+    environment = snapshot.environment
+    built, tensorflow = known(environment.tensorflow.cudnn) or "", environment.tensorflow_package()
+    if tensorflow is None or not tensorflow.is_stock_wheel:
+        return built
+    release = matrix.release_of(tensorflow.release)
+    return str(release.cudnn) if "." not in built and release and release.cudnn else built

@@ -1,0 +1,14 @@
+"""Lets a failure that no rule explains have the meaning and the fix that a signature knows."""
+
+from tfdoctor.diagnose.rules import Problem
+from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.model.live import Failure
+from tfdoctor.model.snapshot import Snapshot
+
+
+def explained(problem: Problem, failure: Failure, snapshot: Snapshot, matrix: Matrix) -> Problem:
+    from tfdoctor.diagnose.log.known_meaning import (
+        with_known_meaning,  # A healthy check needs none of it.
+    )
+
+    return with_known_meaning(problem, failure, snapshot, matrix)

@@ -1,0 +1,1 @@
+"""Installed packages: their versions, their files and their requirements."""

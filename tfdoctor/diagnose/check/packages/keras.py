@@ -1,0 +1,136 @@
+"""What stands behind `tf.keras`."""
+
+from collections.abc import Iterator
+
+from packaging.specifiers import SpecifierSet
+
+from tfdoctor.base.wording import quote
+from tfdoctor.diagnose.check.packages.blame import (
+    VERSIONS,
+    about_package,
+    broken_limits,
+    install_keeping_tensorflow,
+    wants_legacy_keras,
+    with_same_failure,
+)
+from tfdoctor.diagnose.check.packages.limits import outside_limit
+from tfdoctor.diagnose.remedies import Remedy, Run, SetVariables
+from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.knowledge.matrix.query import Matrix, minor
+from tfdoctor.model.facts import known
+from tfdoctor.model.findings import Severity
+from tfdoctor.model.packages import normalised
+from tfdoctor.model.snapshot import Snapshot
+
+_MULTI_BACKEND_KERAS = 3  # The generation with back ends, and with tf-keras as its way back.
+_SET_BACKEND_IN_FILE = (
+    "import json, sys; settings = json.load(open(sys.argv[1])); "
+    "settings.update(backend=sys.argv[2]); json.dump(settings, open(sys.argv[1], sys.argv[3]))"
+)
+
+
+@rule("packages.keras-mismatch", Severity.ERROR, checks=VERSIONS)
+def keras_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """The installed Keras is of another generation than this TensorFlow's.
+
+    A TensorFlow made for Keras 2 can sometimes load Keras 3. Where it does, this is only `info`.
+    """
+    environment = snapshot.environment
+    if "keras" in broken_limits(snapshot, matrix):
+        yield from outside_limit("keras", snapshot, matrix)
+        return
+    tensorflow, keras = environment.tensorflow_package(), environment.package("keras")
+    if tensorflow is None or keras is None or wants_legacy_keras(environment):
+        return
+    generation = matrix.keras_generation(tensorflow.release)
+    if generation is None or generation == keras.release.major:
+        return
+    known(environment.live.imports)
+    # Keras 2 is imported along with TensorFlow, so either import can be the one that fails.
+    failed = [
+        module
+        for module, failure in environment.live.failed_imports.items()
+        if module == "keras" or (module == "tensorflow" and "keras" in failure.owners)
+    ]
+    if failed or environment.live.imported("keras"):
+        yield Problem(
+            title=f"{tensorflow} was made for Keras {generation}, not {keras}",
+            evidence=[
+                "`tf.keras` does not load." if failed else "`tf.keras` loads, but is that Keras."
+            ],
+            culprits=["keras"],
+            fix=install_keeping_tensorflow(
+                "Install the Keras that belongs to it.",
+                {"keras": SpecifierSet(f"=={generation}.*")},
+                snapshot,
+                matrix,
+            ),
+            severity=None if failed else Severity.INFO,
+            subject=about_package("keras"),
+            accounts_for=[one for name in failed for one in with_same_failure(environment, name)],
+        )
+
+
+@rule("packages.legacy-keras-missing", Severity.ERROR, checks=VERSIONS)
+def legacy_keras_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """TF_USE_LEGACY_KERAS asks for Keras 2, but the tf-keras package is not installed."""
+    environment = snapshot.environment
+    if not wants_legacy_keras(environment) or environment.live.imported("keras"):
+        return
+    tensorflow = environment.tensorflow_package()
+    if tensorflow is None or environment.package("tf-keras") is not None:
+        return
+    if matrix.keras_generation(tensorflow.release) == _MULTI_BACKEND_KERAS:
+        yield Problem(
+            title="TF_USE_LEGACY_KERAS is set, but tf-keras is not installed",
+            evidence=["The variable points `tf.keras` at Keras 2, which is that package."],
+            culprits=["tf-keras", "TF_USE_LEGACY_KERAS"],
+            fix=install_keeping_tensorflow(
+                "Install it, or unset the variable to use Keras 3.",
+                {"tf-keras": SpecifierSet(f"=={minor(tensorflow.release)}.*")},
+                snapshot,
+                matrix,
+            ),
+            accounts_for=with_same_failure(environment, "keras"),
+        )
+
+
+@rule("packages.keras-backend", Severity.ERROR, checks="Keras's settings")
+def keras_backend(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """KERAS_BACKEND or keras.json names a back end that is not installed.
+
+    keras.json is shared by all of a user's environments, so another project may have set it.
+    """
+    environment = snapshot.environment
+    keras = environment.package("keras")
+    if keras is None or keras.release.major < _MULTI_BACKEND_KERAS:
+        return
+    if environment.live.imported("keras") or environment.tensorflow.location is None:
+        return
+    fix: Remedy
+    if backend := environment.variables.get("KERAS_BACKEND"):
+        setting, culprit = "KERAS_BACKEND", "KERAS_BACKEND"
+        fix = SetVariables("Choose TensorFlow.", {"KERAS_BACKEND": "tensorflow"})
+    elif settings := known(environment.keras_settings):
+        setting, culprit, backend = settings[0].path, "keras.json", settings[0].backend
+        command = [environment.python.executable, "-I", "-c", _SET_BACKEND_IN_FILE]
+        fix = Run("Choose TensorFlow in that file.", [*command, setting, "tensorflow", "w"])
+    else:
+        return
+    failed = [
+        module
+        for module, failure in environment.live.failed_imports.items()
+        if "keras" in failure.owners
+    ]
+    is_absent = backend != "tensorflow" and (
+        backend != normalised(backend) or environment.package(backend) is None
+    )
+    # Under TF_USE_LEGACY_KERAS, Keras 3 may never be loaded.
+    if is_absent and (failed or not wants_legacy_keras(environment)):
+        yield Problem(
+            title=f"Keras is set to the back end {quote(backend)!r}, which is not installed",
+            evidence=[f"{setting} says so, and `tf.keras` cannot load without it."],
+            culprits=[culprit],
+            fix=fix,
+            accounts_for=["keras", *failed],
+        )

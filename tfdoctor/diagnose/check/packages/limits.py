@@ -1,0 +1,113 @@
+"""NumPy, protobuf and whatever else TensorFlow works with only within a range."""
+
+from collections.abc import Iterator
+
+from packaging.specifiers import SpecifierSet
+
+from tfdoctor.diagnose.check.packages.blame import (
+    VERSIONS,
+    about_package,
+    broken_limits,
+    install_keeping_tensorflow,
+    with_same_failure,
+)
+from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.knowledge.signatures.matching import Match, match
+from tfdoctor.model.findings import Severity
+from tfdoctor.model.live import Failure
+from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS, Package
+from tfdoctor.model.requirements import admits, declared, overlap
+from tfdoctor.model.snapshot import Snapshot
+
+_WITH_A_RULE_OF_THEIR_OWN = ("numpy", "protobuf", "keras")
+
+
+@rule("packages.numpy-abi", Severity.ERROR, checks=VERSIONS)
+def numpy_abi(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """TensorFlow, or a package that it imports, was built for an older NumPy.
+
+    Compiled extensions use NumPy's binary interface. Many releases declare no upper limit, so
+    `pip check` passes and the import still fails. Where TensorFlow itself suits this NumPy, the
+    culprit is the package that does not.
+    """
+    yield from outside_limit("numpy", snapshot, matrix)
+    yield from _by_signature("packages.numpy-abi", snapshot, matrix)
+
+
+@rule("packages.protobuf-mismatch", Severity.ERROR, checks=VERSIONS)
+def protobuf_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """protobuf is too old or too new for generated code in TensorFlow or a package near it.
+
+    The real limit counts, not the declared one: a version that `pip check` rejects may work.
+    """
+    yield from outside_limit("protobuf", snapshot, matrix)
+    yield from _by_signature("packages.protobuf-mismatch", snapshot, matrix)
+
+
+@rule("packages.outside-limit", Severity.ERROR, checks=VERSIONS)
+def other_limits(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """Another package is outside the range that the matrix or an error message gives for it."""
+    for name in broken_limits(snapshot, matrix):
+        if name not in _WITH_A_RULE_OF_THEIR_OWN:
+            yield from outside_limit(name, snapshot, matrix)
+    yield from _by_signature("packages.outside-limit", snapshot, matrix)
+
+
+def outside_limit(name: str, snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    if broken := broken_limits(snapshot, matrix).get(name):
+        package, limit = broken
+        yield Problem(
+            title=f"{snapshot.environment.tensorflow_package()} cannot run with {package}",
+            evidence=[f"It needs {name}{limit.versions}. {limit.why}"],
+            culprits=[name],
+            fix=install_keeping_tensorflow(
+                f"Install a {name} that fits.", {name: limit.versions}, snapshot, matrix
+            ),
+            subject=about_package(name),
+            accounts_for=with_same_failure(snapshot.environment, limit.breaks),
+        )
+
+
+def _by_signature(rule_id: str, snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    environment = snapshot.environment
+    for module, failure in environment.live.failed_imports.items():
+        found = match(failure, rule_id)
+        package = environment.package(found.signature.package or "") if found else None
+        if found and package and not admits(found.versions(package), package):
+            yield _blame(found, package, failure, module, snapshot, matrix)
+
+
+def _blame(
+    found: Match,
+    package: Package,
+    failure: Failure,
+    module: str,
+    snapshot: Snapshot,
+    matrix: Matrix,
+) -> Problem:
+    """Either the package moves into the range, or the one that called it moves."""
+    environment, wanted = snapshot.environment, found.versions(package)
+    tensorflow = environment.tensorflow_package()
+    allowed = declared(tensorflow, snapshot).get(package.name) if tensorflow else None
+    allowed = allowed or SpecifierSet()
+    callers = (environment.package(name) for name in failure.owners if name != package.name)
+    # Where TensorFlow itself rules this version out, it does not matter who tripped first.
+    caller = next(callers, tensorflow) if admits(allowed, package) else tensorflow
+    is_stale = found.signature.stale_caller
+    culprit, kept, summary = package, [], f"Install a {package.name} that fits."
+    if caller is not None and caller.name not in TENSORFLOW_DISTRIBUTIONS:
+        is_tied_to_tensorflow = matrix.companion(caller.name) is not None
+        if not overlap(allowed, wanted) or (is_stale and not is_tied_to_tensorflow):
+            culprit, kept = caller, [package]
+            wanted = SpecifierSet(f"{'>' if is_stale else '<'}{caller.release}")
+            summary = f"Install {'a newer' if is_stale else 'an older'} {caller.name}."
+    return Problem(
+        title=f"{caller or module} cannot run with {package}",
+        evidence=[found.meaning],
+        culprits=[culprit.name],
+        fix=install_keeping_tensorflow(summary, {culprit.name: wanted}, snapshot, matrix, kept),
+        subject=about_package(culprit.name),
+        accounts_for=with_same_failure(environment, module),
+        tentative=True,
+    )

@@ -1,0 +1,1 @@
+"""The interpreter, what it finds on its path, and what its imports did."""

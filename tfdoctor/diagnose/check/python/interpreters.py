@@ -1,0 +1,102 @@
+"""Whether the Python that runs is the one that has TensorFlow."""
+
+import re
+from collections.abc import Iterator
+
+from tfdoctor.diagnose.installers import Change
+from tfdoctor.diagnose.remedies import Install, Remedy, Run, with_folder
+from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.model.environment import Environment
+from tfdoctor.model.facts import known
+from tfdoctor.model.findings import Severity
+from tfdoctor.model.snapshot import Snapshot
+
+_ACTIVATION_VARIABLES = ("VIRTUAL_ENV", "CONDA_PREFIX")
+
+
+@rule(
+    "python.wrong-interpreter",
+    Severity.ERROR,
+    checks="other interpreters",
+    explains=["packages.tensorflow-missing"],
+)
+def wrong_interpreter(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """TensorFlow is installed, but not in the Python that `python` starts.
+
+    `pip` belongs to another environment, the environment was not activated, or its Python was
+    upgraded under it. It is a warning when the activated environment is sound, but is not first
+    on PATH.
+    """
+    environment = snapshot.environment
+    others = known(environment.other_pythons)
+    typed = next((one for one in others if one.route == "`python` on PATH"), None)
+    is_active = any(one.is_target and one.route in _ACTIVATION_VARIABLES for one in others)
+    if known(environment.tensorflow.location) is not None:
+        if is_active and typed and not typed.is_target and typed.tensorflow is None:
+            yield Problem(
+                title="This environment is activated, but `python` starts another",
+                evidence=[f"`python` on PATH belongs to {typed.prefix}, which has no TensorFlow."],
+                culprits=["PATH"],
+                fix=_put_first_on_path(environment.python.prefix, environment),
+                severity=Severity.WARNING,
+            )
+        return
+    for other in (one for one in others if one.tensorflow):
+        built_for = re.search(r"/python(3\.\d+)/", other.tensorflow or "")
+        is_ours = built_for is None or environment.python.version.startswith(f"{built_for[1]}.")
+        if other.is_target and not is_ours:
+            yield Problem(
+                title="TensorFlow was installed here for another version of Python",
+                evidence=[f"It is in {other.tensorflow}; this is {environment.python.version}."],
+                culprits=["python"],
+                fix=Install("Install it for this Python.", Change(["tensorflow"])),
+            )
+            return
+        if typed and typed.is_target and not other.is_target:
+            yield Problem(
+                title="TensorFlow is installed, but not in the Python that `python` starts",
+                evidence=[f"{other.route} leads to {other.prefix}, which has it."],
+                culprits=["python"],
+                fix=_put_first_on_path(other.prefix, environment),
+            )
+            return
+
+
+def _put_first_on_path(prefix: str, environment: Environment) -> Remedy:
+    summary = f"Put {prefix} first on PATH, as activating it does."
+    folders = [prefix, rf"{prefix}\Scripts"] if environment.os.is_windows else [f"{prefix}/bin"]
+    return with_folder(summary, "PATH", folders, environment)
+
+
+@rule("python.notebook-kernel", Severity.INFO, checks="Jupyter's kernels")
+def notebook_kernel(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """Jupyter has Python kernels, but none of them has TensorFlow, and none is this environment.
+
+    It is a warning when a kernel that is named after this environment, or kept in it, starts
+    another Python.
+    """
+    environment = snapshot.environment
+    kernels, prefix = known(environment.kernels), environment.python.prefix
+    if not kernels or known(environment.tensorflow.location) is None:
+        return
+    name = re.sub(r"[^\w.-]", "", re.split(r"[/\\]", prefix)[-1]).strip(".").lower() or "tensorflow"
+    astray = [one for one in kernels if not one.is_target and one.tensorflow is None]
+    ours = [
+        one
+        for one in astray
+        if one.route.startswith(prefix) or re.split(r"[/\\]", one.route)[-1] == name
+    ]
+    if ours or len(astray) == len(kernels):
+        kernel, python = (ours or astray)[0], environment.python.executable
+        needs = "" if environment.package("ipykernel") else "Install ipykernel here. "
+        yield Problem(
+            title="A notebook would run in a Python that has no TensorFlow",
+            evidence=[f"The kernel in {kernel.route} starts the Python of {kernel.prefix}."],
+            culprits=["kernel"],
+            fix=Run(
+                f"{needs}Register this environment, and choose the kernel `{name}`.",
+                [python, "-m", "ipykernel", "install", "--user", "--name", name],
+            ),
+            severity=Severity.WARNING if ours else None,
+        )

@@ -1,0 +1,94 @@
+"""Files and folders that Python finds before the real modules."""
+
+import re
+from collections.abc import Iterator
+
+from tfdoctor.base.wording import listing
+from tfdoctor.diagnose.check.packages.blame import about_package, suspects
+from tfdoctor.diagnose.remedies import Run, SetVariables, without_folder
+from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.model.facts import known
+from tfdoctor.model.findings import Severity
+from tfdoctor.model.packages import OutsideFolder, normalised
+from tfdoctor.model.snapshot import Snapshot
+
+
+@rule("python.shadowing-file", Severity.ERROR, checks="stray files in the current folder")
+def shadowing_file(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """A file in the current folder has the name of a module that TensorFlow imports.
+
+    Python searches a script's own folder first, so `tensorflow.py`, `json.py` or `random.py`
+    there is imported in place of the real module. tfdoctor does not run the file: it checks the
+    real TensorFlow behind it. This is an error for Keras, companions and the names known to stop
+    the import, and a warning for any other that TensorFlow was seen to import.
+    """
+    environment = snapshot.environment
+    needed = {*matrix.essential_modules.names, "keras", *(one.module for one in matrix.companions)}
+    for stray in known(environment.stray_files):
+        is_fatal = stray.module in needed
+        if not is_fatal and stray.module not in environment.live.strays_imported:
+            continue
+        name = stray.module + (".py" if stray.path.endswith(".py") else "")
+        renamed = f"{stray.path.removesuffix(name)}my_{name}"
+        move = ["move", "/-Y"] if environment.os.is_windows else ["mv", "-i"]
+        effect = f"cannot use {stray.module}" if is_fatal else "runs it when TensorFlow loads"
+        yield Problem(
+            title=f"./{name} hides the real `{stray.module}` module",
+            evidence=[f"Python finds {stray.path} first, so a script in this folder {effect}."],
+            culprits=[name],
+            fix=Run("Rename it.", [*move, stray.path, renamed]),
+            severity=None if is_fatal else Severity.WARNING,
+        )
+
+
+@rule("python.shadowing-path", Severity.ERROR, checks="PYTHONPATH and the user's site")
+def shadowing_path(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """PYTHONPATH or the user's site leads to a copy of a package that breaks the import.
+
+    The environment has its own copy, so installing into it changes nothing. A copy outside that
+    does no harm is not reported.
+    """
+    environment = snapshot.environment
+    for outside in known(environment.outside_folders):
+        harmful = _harmful_copies(outside, snapshot, matrix)
+        if not harmful:
+            continue
+        if outside.is_user_site:
+            route, culprit = "The user's site", "user-site"
+            fix = SetVariables("Make Python ignore the user's site.", {"PYTHONNOUSERSITE": "1"})
+        else:
+            route = culprit = "PYTHONPATH"
+            fix = without_folder("PYTHONPATH", outside.entry, environment)
+        yield Problem(
+            title=f"{route} hides the environment's own {listing(harmful)}",
+            evidence=[f"Python takes it from {outside.folder}, and that copy does not work here."],
+            culprits=[culprit, outside.folder, *harmful],
+            fix=fix,
+            accounts_for=[
+                subject
+                for name, modules in harmful.items()
+                for subject in (about_package(name), *modules)
+            ],
+        )
+
+
+def _harmful_copies(
+    outside: OutsideFolder, snapshot: Snapshot, matrix: Matrix
+) -> dict[str, list[str]]:
+    """By package, the imports that it breaks."""
+    environment, harmful = snapshot.environment, {}
+    # PYTHONPATH may lead to the current folder, whose stray files were not run.
+    hides = set(outside.hides) - {stray.module for stray in known(environment.stray_files)}
+    for name, modules in suspects(snapshot, matrix).items():
+        places = [one.location for one in known(environment.packages) if one.name == name]
+        is_hidden = any(normalised(module) == name for module in hides)
+        if is_hidden or (places[:1] == [outside.folder] and set(places) != {outside.folder}):
+            harmful[name] = modules
+    for module, failure in environment.live.failed_imports.items():
+        # A plain copy has no metadata, and so no owner.
+        inside = "".join(failure.files[:1]).removeprefix(outside.folder)
+        hidden = [*re.split(r"[/\\.]", inside), ""][1]
+        if inside not in failure.files and hidden in hides:
+            harmful.setdefault(normalised(hidden), []).append(module)
+    return harmful

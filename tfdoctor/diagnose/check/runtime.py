@@ -1,0 +1,86 @@
+"""What TensorFlow did once it was imported."""
+
+from collections.abc import Iterator
+
+from tfdoctor.base.wording import failure_evidence, quote
+from tfdoctor.diagnose.check.known_messages import explained
+from tfdoctor.diagnose.remedies import Remedy, Run, SetVariables
+from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.knowledge.signatures.matching import match
+from tfdoctor.model.facts import known
+from tfdoctor.model.findings import Severity
+from tfdoctor.model.snapshot import Snapshot
+
+_OPS = "an op on each device"
+_OPS_IN_WORDS = {
+    "product": ("compute", "tf.eye(2) @ tf.eye(2)"),
+    "convolution": (
+        "convolve",
+        "tf.nn.conv2d(tf.ones((1, 4, 2, 1)), tf.ones((2, 2, 1, 1)), 1, 'VALID')",
+    ),
+    "XLA": ("use XLA", "tf.function(lambda x: x**x, jit_compile=True)(tf.ones(2))"),
+}
+
+
+def _reproduce(snapshot: Snapshot, code: str, device: str | None = None) -> Remedy:
+    if device is not None:  # A `with` statement cannot follow a semicolon.
+        code = f"place = tf.device({device!r}); place.__enter__(); {code}"
+    return Run(
+        "tfdoctor does not know the cause. This shows TensorFlow's own account.",
+        [snapshot.environment.python.executable, "-c", f"import tensorflow as tf; {code}"],
+    )
+
+
+@rule("runtime.bad-variable", Severity.ERROR, checks="variables")
+def bad_variable(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """TensorFlow or protobuf refuses the value of a variable, often one set for an old version."""
+    environment = snapshot.environment
+    refused: dict[str, tuple[str, list[str]]] = {}
+    for subject, failure in environment.live.failures.items():
+        found = match(failure, "runtime.bad-variable")
+        if found and (name := found.signature.variable or "") in environment.variables:
+            refused.setdefault(name, (found.meaning, []))[1].append(subject)
+    for name, (meaning, subjects) in refused.items():
+        yield Problem(
+            title=f"{name}={quote(environment.variables[name])} stops TensorFlow",
+            evidence=[meaning],
+            culprits=[name],
+            fix=SetVariables("Unset it.", {name: None}),
+            accounts_for=subjects,
+        )
+
+
+@rule("runtime.start-failed", Severity.ERROR, checks=_OPS)
+def start_failed(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """TensorFlow imports, but fails when it sets up its devices, so no op can run."""
+    if failure := snapshot.environment.live.start_failure:
+        problem = Problem(
+            title="TensorFlow imports, but cannot start its devices",
+            evidence=failure_evidence(failure),
+            culprits=["tensorflow"],
+            fix=_reproduce(snapshot, "tf.config.list_logical_devices()"),
+            subject="start",
+        )
+        yield explained(problem, failure, snapshot, matrix)
+
+
+@rule("runtime.op-failed", Severity.ERROR, checks=_OPS)
+def op_failed(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """A small op fails on a device that TensorFlow lists, and no other rule knows why.
+
+    Each device gets a matrix product, and a GPU also a convolution and an op compiled by XLA. It
+    counts as a failure when the answer is wrong, or when TensorFlow quietly uses another device.
+    """
+    for device in known(snapshot.environment.live.devices):
+        for op, failure in {"product": device.failure, **device.further_ops}.items():
+            if failure is not None and op in _OPS_IN_WORDS:
+                verb, code = _OPS_IN_WORDS[op]
+                problem = Problem(
+                    title=f"TensorFlow lists {device.name}, but cannot {verb} on it",
+                    evidence=failure_evidence(failure),
+                    culprits=[device.name],
+                    fix=_reproduce(snapshot, f"print({code})", device.name),
+                    subject=device.name if op == "product" else f"{op} on {device.name}",
+                )
+                yield explained(problem, failure, snapshot, matrix)

@@ -1,0 +1,145 @@
+"""Thread pools against the CPUs that the target may use."""
+
+from collections.abc import Iterator
+
+from tfdoctor.base.wording import count, listing
+from tfdoctor.diagnose.check.pools import default_threads, largest_pool, set_threads, thread_count
+from tfdoctor.diagnose.remedies import Remedy, SetVariables
+from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.knowledge.signatures.matching import match
+from tfdoctor.model.facts import NotKnown, known, known_or
+from tfdoctor.model.findings import Severity
+from tfdoctor.model.snapshot import Snapshot
+
+_SETTINGS = "thread settings"
+_INTRA_OP = "TF_NUM_INTRAOP_THREADS"
+_POOLS = {
+    _INTRA_OP: "TensorFlow splits each large op over that many threads",
+    "OMP_NUM_THREADS": "Stock TensorFlow ignores it, but OpenMP libraries start that many threads",
+    "OPENBLAS_NUM_THREADS": "NumPy's OpenBLAS starts that many threads",
+    "MKL_NUM_THREADS": "MKL starts that many threads",
+}
+_CAPPED_BY_AFFINITY = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+_CLASHING = ("Intel OpenMP", "LLVM OpenMP")
+
+
+def _share(snapshot: Snapshot) -> tuple[int, str]:
+    """The CPUs for this process, and what holds it to that."""
+    allocation = snapshot.allocation
+    cpus = allocation.cpus_per_rank()
+    quota = allocation.cpu_quota
+    if cpus < known(allocation.cpus):
+        shared = count(known(allocation.node_cpus), "CPU")
+        return cpus, f"{allocation.ranks_on_node} ranks share {shared}"
+    if isinstance(quota, float) and quota <= cpus:
+        return cpus, f"its cgroup's CPU quota is {quota:g}"
+    holder = "the job" if allocation.job and cpus != allocation.affinity else "this process"
+    return cpus, f"{holder} has {count(cpus, 'CPU')}"
+
+
+@rule("threads.oversubscribed", Severity.WARNING, checks=_SETTINGS)
+def oversubscribed(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """There will be more computing threads than CPUs to run them.
+
+    A variable may be left over from a larger machine. Without one, TensorFlow ignores a CPU quota,
+    a grant that the scheduler does not enforce, and the other ranks on the node; that counts from
+    two threads a CPU. TF_NUM_INTEROP_THREADS is not counted, since its spare threads sleep.
+    """
+    variables = snapshot.environment.variables
+    known(snapshot.environment.tensorflow.location)  # A captured machine has no variables either.
+    cpus, holder = _share(snapshot)
+    asked = {name: thread_count(variables[name]) for name in _POOLS if name in variables}
+    is_capped = known_or(snapshot.allocation.affinity, cpus) <= cpus
+    excessive = [
+        name
+        for name, threads in asked.items()
+        if threads > cpus and not (is_capped and name in _CAPPED_BY_AFFINITY)
+    ]
+    default = 0 if asked.get(_INTRA_OP) else default_threads(snapshot)
+    evidence = [f"{_POOLS[name]}, and they wait for each other." for name in excessive]
+    title, culprits = listing(f"{name}={asked[name]}" for name in excessive), list(excessive)
+    if default >= 2 * cpus:
+        title = title or f"TensorFlow starts {default} threads"
+        evidence.append(f"Unless told, TensorFlow sizes its pools for {default} CPUs.")
+        culprits += [_INTRA_OP, *(["OMP_NUM_THREADS"] if "OMP_NUM_THREADS" not in asked else [])]
+    if culprits:
+        yield Problem(
+            title=f"{title}, but {holder}",
+            evidence=evidence,
+            culprits=culprits,
+            fix=set_threads("Match the CPUs, in your shell or job script.", culprits, cpus),
+            accounts_for=culprits,
+        )
+    for name in asked:
+        if not asked[name] and variables[name].strip() not in ("", "0"):
+            raise NotKnown(f"{name} does not hold a count")
+
+
+@rule("threads.too-few", Severity.INFO, checks=_SETTINGS)
+def too_few(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """TF_NUM_INTRAOP_THREADS leaves half of this process's cores idle, or more.
+
+    That is right for small ops, or for several processes side by side. It is a warning in a job
+    that asked for those CPUs for this one task.
+    """
+    threads = thread_count(snapshot.environment.variables.get(_INTRA_OP, ""))
+    if not threads:
+        return
+    cpus, holder = _share(snapshot)
+    is_idle = 2 * threads <= cpus // snapshot.machine.cpu.threads_per_core
+    if is_idle and cpus <= largest_pool(snapshot.allocation):
+        yield Problem(
+            title=f"{_INTRA_OP}={threads}, but {holder}",
+            evidence=[f"A large op runs on {count(threads, 'thread')}, and the other CPUs wait."],
+            culprits=[_INTRA_OP],
+            fix=set_threads("Unless you run several processes, match the CPUs.", [_INTRA_OP], cpus),
+            severity=Severity.WARNING if snapshot.allocation.launcher == "srun" else None,
+        )
+
+
+@rule("threads.pinned-by-openmp", Severity.WARNING, checks=_SETTINGS)
+def pinned_by_openmp(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """An OpenMP library has pinned the main thread as it loaded, and later threads inherit that."""
+    environment, runtime = snapshot.environment, snapshot.environment.live.runtime
+    binders = ("OMP_PROC_BIND", "OMP_PLACES", "KMP_AFFINITY")
+    names = [name for name in binders if name in environment.variables]
+    if (
+        names
+        and runtime
+        and runtime.affinity
+        and runtime.affinity < known(snapshot.allocation.affinity)
+    ):
+        yield Problem(
+            title=f"{listing(names)} confines this process to {count(runtime.affinity, 'CPU')}",
+            evidence=[
+                f"It had {snapshot.allocation.affinity} at its start. New threads inherit the pin."
+            ],
+            culprits=names,
+            fix=SetVariables("Unset it.", dict.fromkeys(names)),
+        )
+
+
+@rule("threads.two-openmp-runtimes", Severity.WARNING, checks="the thread pools")
+def two_openmp_runtimes(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """Two copies of Intel's or LLVM's OpenMP runtime are in one process, which can crash or hang.
+
+    pip's wheels beside conda's packages are the usual cause. KMP_DUPLICATE_LIB_OK only hides it.
+    GNU's runtime beside another is common and works, so it is not reported.
+    """
+    live = snapshot.environment.live
+    failing = [
+        what for what, one in live.failures.items() if match(one, "threads.two-openmp-runtimes")
+    ]
+    pools = known(live.runtime.pools) if live.runtime and not failing else ()
+    paths = [pool.path for pool in pools if pool.kind in _CLASHING]
+    if failing or len(paths) > 1:
+        yield Problem(
+            title="Two OpenMP runtimes are loaded in one process",
+            evidence=paths or ["The second one stopped the process with `OMP: Error #15`."],
+            culprits=paths or ["openmp"],
+            fix=Remedy(
+                "Install NumPy, TensorFlow and the like from one source: all pip, or all conda."
+            ),
+            accounts_for=failing,
+        )

@@ -1,0 +1,80 @@
+"""Sets saved runs side by side, each against the first."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import asdict
+
+from tfdoctor.base.errors import BadInput
+from tfdoctor.diagnose.compare.causes import explain_speed
+from tfdoctor.diagnose.compare.changes import explain_changes
+from tfdoctor.diagnose.compare.differences import differences
+from tfdoctor.diagnose.compare.gate import gate
+from tfdoctor.diagnose.compare.pair import Pair
+from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.model.findings import Finding
+from tfdoctor.model.measurements import (
+    BenchResult,
+    ComparedCase,
+    ComparedRun,
+    Comparison,
+    Figure,
+    Measurement,
+    snapshot_of,
+)
+from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.speed import judge_across_runs, ratio_interval
+
+
+def letter(index: int) -> str:
+    return chr(ord("A") + index)
+
+
+def compare_runs(
+    runs: Sequence[tuple[str, BenchResult | Snapshot]],
+    matrix: Matrix,
+    most_percent: float | None = None,
+) -> Comparison:
+    """`runs` are file names with their contents. With a snapshot among them, all count as such."""
+    snapshots = [snapshot_of(run) for _, run in runs]
+    results = [run for _, run in runs if isinstance(run, BenchResult)]
+    if len(results) < len(runs):
+        if most_percent is not None:
+            file = next(file for file, run in runs if isinstance(run, Snapshot))
+            raise BadInput(f"--fail-if-slower needs timings, and {file} is not a bench result.")
+        results = []
+    findings: list[Finding] = []
+    for index in range(1, len(runs)):
+        findings += explain_changes(
+            snapshots[0], snapshots[index], letter(index), matrix, bool(results)
+        )
+        if results:
+            pair = Pair(results[0], results[index], letter(index))
+            findings += [*gate(pair, most_percent), *explain_speed(pair)]
+    return Comparison(
+        runs=tuple(ComparedRun(file, one) for (file, _), one in zip(runs, snapshots, strict=True)),
+        cases=_cases(results),
+        differences=differences(snapshots),
+        findings=tuple(sorted(findings, key=lambda finding: finding.severity.rank)),
+    )
+
+
+def _cases(results: Sequence[BenchResult]) -> tuple[ComparedCase, ...]:
+    by_case = [{(one.case, one.unit): one for one in result.measurements} for result in results]
+    cases = []
+    for case, unit in dict.fromkeys(key for run in by_case for key in run):
+        first, *others = (run.get((case, unit)) for run in by_case)
+        figures = (_figure(first, None), *(_figure(other, first) for other in others))
+        cases.append(ComparedCase(**asdict(case), unit=unit, figures=figures))
+    return tuple(cases)
+
+
+def _figure(measured: Measurement | None, baseline: Measurement | None) -> Figure | None:
+    if measured is None:
+        return None
+    own = measured.value, measured.low, measured.high
+    if baseline is None:
+        return Figure(*own, None, None)
+    verdict = judge_across_runs(measured, baseline)
+    return Figure(
+        *own, measured.value / baseline.value, verdict, *ratio_interval(measured, baseline)
+    )

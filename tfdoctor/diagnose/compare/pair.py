@@ -1,0 +1,97 @@
+"""Two runs, and the questions that are asked of them together."""
+
+import functools
+import math
+import statistics
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from tfdoctor.base.wording import times
+from tfdoctor.diagnose.compare.differences import differences
+from tfdoctor.model.measurements import BenchResult, Case, Difference, Measurement, Verdict
+from tfdoctor.model.speed import SMALLEST_RATIO_THAT_MATTERS, judge_across_runs
+
+Both = tuple[Measurement, Measurement]  # A's, then the other run's.
+
+_ALONE = 1.6
+
+
+@dataclass(frozen=True)
+class Pair:
+    first: BenchResult
+    other: BenchResult
+    name: str  # The other run's letter.
+
+    @property
+    def named(self) -> tuple[tuple[str, BenchResult], ...]:
+        return ("A", self.first), (self.name, self.other)
+
+    @functools.cached_property
+    def common(self) -> list[Both]:
+        theirs = {(one.case, one.unit): one for one in self.other.measurements}
+        ours = self.first.measurements
+        return [(one, theirs[one.case, one.unit]) for one in ours if (one.case, one.unit) in theirs]
+
+    @property
+    def lost(self) -> list[Case]:
+        """Measured in A, and in the other run failed, or on a device that it lacks."""
+        failed = {one.case for one in self.other.failures}
+        devices = {one.device for one in self.other.measurements}
+        ours = (one for one in self.first.measurements if one.is_default)
+        return [
+            one.case
+            for one in ours
+            if one.case in failed or (devices and one.device not in devices)
+        ]
+
+    @functools.cached_property
+    def changed(self) -> dict[str, Difference]:
+        return {one.what: one for one in differences([self.first.snapshot, self.other.snapshot])}
+
+    def where(self, test: Callable[[Measurement], bool]) -> list[Both]:
+        return [both for both in self.common if test(both[0])]
+
+    def ratio(self, cases: Sequence[Both]) -> float | None:
+        """The typical one, or None unless most of these cases clearly differ that way."""
+        if not cases:
+            return None
+        ratio = statistics.geometric_mean(theirs.value / ours.value for ours, theirs in cases)
+        verdicts = [judge_across_runs(theirs, ours) for ours, theirs in cases]
+        agreeing = verdicts.count("faster" if ratio > 1 else "slower")
+        return ratio if 2 * agreeing >= len(cases) else None
+
+    def speed(self, ratio: float) -> str:
+        return (
+            f"{self.name} is {times(max(ratio, 1 / ratio))} {'faster' if ratio > 1 else 'slower'}"
+        )
+
+    def clearly(self, verdict: Verdict, least: float = SMALLEST_RATIO_THAT_MATTERS) -> list[Both]:
+        """The cases in the user's settings that are faster, or slower, by that ratio.
+
+        One case can differ from process to process by more than its interval shows. So where its
+        workload has others, one of those must agree, or it must differ by far more.
+        """
+        by_work: dict[tuple[str, str], list[Both]] = {}
+        for both in self.where(lambda one: one.is_default):
+            by_work.setdefault((both[0].workload, both[0].device), []).append(both)
+
+        def past(cases: Sequence[Both], ratio: float) -> list[Both]:
+            return [both for both in cases if judge_across_runs(*both[::-1], ratio) == verdict]
+
+        found = []
+        for cases in by_work.values():
+            is_borne_out = len(past(cases, min(least, SMALLEST_RATIO_THAT_MATTERS))) >= min(
+                2, len(cases)
+            )
+            found += past(cases, least if is_borne_out else max(least, _ALONE))
+        return found
+
+    def effects(self) -> list[str]:
+        """Each workload that clearly differs, in its most telling case."""
+        clear = [*self.clearly("slower"), *self.clearly("faster")]
+        clear.sort(key=lambda both: abs(math.log(both[1].value / both[0].value)))
+        telling = {ours.workload: (ours, theirs) for ours, theirs in clear}
+        return [
+            f"{self.speed(theirs.value / ours.value)} in {ours}."
+            for ours, theirs in reversed(telling.values())
+        ]

@@ -1,0 +1,1 @@
+"""Finds the known messages in a log, and works out which are causes."""

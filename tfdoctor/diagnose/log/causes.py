@@ -1,0 +1,113 @@
+"""What one signature's sightings say, before it is weighed against the others."""
+
+import re
+import string
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from tfdoctor.diagnose.log.scanning import Sighting
+from tfdoctor.diagnose.log.tracebacks import exception_line, frames
+from tfdoctor.knowledge.signatures.log_signatures import LogSignature
+from tfdoctor.model.explanations import HARMLESS
+from tfdoctor.model.findings import Severity
+from tfdoctor.model.packages import normalised
+
+PYTHON = "{python}"  # In a command, until the interpreter is known.
+UNNAMED_CALLER = "a package"
+_MESSENGERS = ("numpy", "google")  # They raise on behalf of their caller.
+# As in "Skipping the plug-in: No module named 'x'". A lone word before it is `python -m`.
+_CAUGHT = re.compile(
+    r"(?i)(?!.*(?:error|exception|fatal))\w+\W* \w.*[:(] ?(?:No module named|cannot import name)"
+)
+
+
+@dataclass
+class Cause:
+    signature: LogSignature
+    sightings: list[Sighting]
+    values: dict[str, str]
+    severity: Severity
+    stops: bool  # Whether it accounts for the program's end.
+    title: str
+    evidence: list[str]
+    culprits: list[str]
+    fix: str
+    install: list[str]
+    variables: list[str]
+    commands: list[str]
+    needs_check: bool  # Whether only a look at the machine can tell more.
+    alike: list["Cause"] = field(default_factory=list)  # The same thing, in other words.
+    consequences: list["Cause"] = field(default_factory=list)
+
+    @property
+    def rule(self) -> str:
+        return self.signature.rule
+
+    @property
+    def is_harmless(self) -> bool:
+        return self.title.startswith(HARMLESS)
+
+    @property
+    def family(self) -> list["Cause"]:
+        others = (one for other in (*self.alike, *self.consequences) for one in other.family)
+        return [self, *others]
+
+
+def cause_from(signature: LogSignature, sightings: list[Sighting], **given: str) -> Cause | None:
+    """None if the sightings do not count."""
+    sightings = [one for one in sightings if one.words and _is_in_place(one, signature)]
+    raised = [one for one in sightings if _was_raised(one, signature)]
+    if signature.severity is Severity.INFO:
+        sightings, raised = [one for one in sightings if one not in raised], []
+    if not sightings:
+        return None
+    values = {**sightings[0].values, **given, "caller": _caller(sightings), "python": PYTHON}
+    if "package" in values:
+        values["package"] = normalised(values["package"])
+    severity = Severity.ERROR if raised else signature.severity
+    if not raised and all(_CAUGHT.match(one.passage.line) for one in sightings):
+        severity = max(severity, Severity.WARNING, key=lambda one: one.rank)
+    stops = bool(raised) or (severity is Severity.ERROR and not signature.survivable)
+    return Cause(
+        signature,
+        sightings,
+        values,
+        severity,
+        stops,
+        title=signature.title.format(**values),
+        evidence=_filled([signature.meaning, *signature.notes], values),
+        culprits=_filled(signature.culprits, values),
+        fix=signature.fix.format(**values),
+        install=_filled(signature.install, values),
+        variables=list(signature.variables),
+        commands=_filled(signature.commands, values),
+        needs_check=signature.ambiguous,
+    )
+
+
+def _is_in_place(sighting: Sighting, signature: LogSignature) -> bool:
+    if not signature.raised_in:
+        return True
+    stack = frames(sighting.passage) if exception_line(sighting.passage) is not None else []
+    return bool(stack and re.search(signature.raised_in, stack[0].path))
+
+
+def _was_raised(sighting: Sighting, signature: LogSignature) -> bool:
+    distance = exception_line(sighting.passage)
+    if distance is None or (distance > 0 and signature.severity is Severity.INFO):
+        return False
+    # Compiled code prints some exceptions, with no traceback, and goes on.
+    return not signature.survivable or bool(frames(sighting.passage))
+
+
+def _caller(sightings: Iterable[Sighting]) -> str:
+    packages = (frame.package for one in sightings for frame in frames(one.passage))
+    callers = (normalised(one) for one in packages if one and one not in _MESSENGERS)
+    return next(callers, UNNAMED_CALLER)
+
+
+def _filled(templates: Iterable[str], values: Mapping[str, str]) -> list[str]:
+    def can_be_filled(template: str) -> bool:
+        return all(name in values for _, name, _, _ in string.Formatter().parse(template) if name)
+
+    return [one.format(**values) for one in templates if one and can_be_filled(one)]

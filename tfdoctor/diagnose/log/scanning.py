@@ -1,0 +1,177 @@
+"""Goes through a log once, in constant memory, and keeps the places where known messages stand."""
+
+import bisect
+import collections
+import functools
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from tfdoctor.diagnose.log.blocks import blocks_of_lines
+from tfdoctor.diagnose.log.cleaning import without_codes, without_prefixes
+from tfdoctor.diagnose.log.passages import CONTEXT_BYTES, Passage, Record
+from tfdoctor.diagnose.log.phrases import PhraseFinder, letters
+from tfdoctor.diagnose.log.tracebacks import is_source_code
+from tfdoctor.knowledge.signatures.log_signatures import (
+    Message,
+    clues,
+    compiled,
+    log_signatures,
+    pattern_of,
+)
+
+_FIRST_KEPT, _LAST_KEPT = 10, 3
+_MOST_SHAPES = 100_000
+# Of one phrase's places in a block, from either end. More than that is a flood.
+_MOST_TRIED = 100
+_LONGEST_COMMON_WORD = len("failed")  # These are too many to look at the lines around each.
+_NEIGHBOURS = 2  # A wrapped phrase may start or end in a line that is not new.
+# Lines that differ only in these, as those of a progress bar or of hashes do, have one shape.
+_FIGURES = b"0123456789abcdef \b.=>#|-+" + bytes(range(128, 256))
+
+
+@dataclass(frozen=True)
+class Sighting:
+    message: Message
+    line: int
+    passage: Passage
+
+    @property
+    def place(self) -> tuple[int, str]:
+        """Lines that end in a carriage return share one number."""
+        return self.line, self.passage.line
+
+    @functools.cached_property
+    def record(self) -> Record:
+        return self.passage.record.without_secrets()
+
+    @functools.cached_property
+    def values(self) -> dict[str, str]:
+        found = [self.record.search(pattern_of(self.message))]
+        for detail in map(compiled, self.message.details):
+            found.append(self.record.search(detail) or detail.search(self.record.joined))
+        groups = (one.groupdict() for one in found if one)
+        return {name: value for group in groups for name, value in group.items() if value}
+
+    @property
+    def words(self) -> str | None:
+        """None if a secret's value was part of them."""
+        return self.record.quote(pattern_of(self.message))
+
+
+@dataclass(frozen=True)
+class Scan:
+    # By name, in the log's order: the first few, and the last.
+    sightings: dict[str, list[Sighting]]
+
+    def of(self, *names: str) -> list[Sighting]:
+        return [one for name in names for one in self.sightings.get(name, ())]
+
+    def value(self, key: str, *names: str) -> str | None:
+        return next((one.values[key] for one in self.of(*names) if key in one.values), None)
+
+
+def scan(pieces: Iterable[bytes]) -> Scan:
+    first: dict[str, list[Sighting]] = collections.defaultdict(list)
+    last: dict[str, collections.deque[Sighting]] = {}
+    shapes: set[int] = set()
+    lines = 0
+    for before, block, after in _with_neighbours(blocks_of_lines(pieces)):
+        for sighting in _sightings(before, block, after, shapes, lines + 1):
+            name = sighting.message.name
+            if len(first[name]) < _FIRST_KEPT:
+                first[name].append(sighting)
+            else:
+                last.setdefault(name, collections.deque(maxlen=_LAST_KEPT)).append(sighting)
+        lines += block.count(b"\n")
+    kept = {name: [*found, *last.get(name, ())] for name, found in first.items()}
+    shown = {
+        name: [one for one in found if not is_source_code(one.passage)]
+        for name, found in kept.items()
+    }
+    return Scan({name: found for name, found in shown.items() if found})
+
+
+def _with_neighbours(blocks: Iterable[bytes]) -> Iterator[tuple[bytes, bytes, bytes]]:
+    before = b""
+    for block, following in itertools.pairwise(itertools.chain(blocks, [b""])):
+        yield before, block, following[:CONTEXT_BYTES]
+        before = (before + block[-CONTEXT_BYTES:])[-CONTEXT_BYTES:]
+
+
+def _sightings(
+    before: bytes, block: bytes, after: bytes, shapes: set[int], first_line: int
+) -> Iterator[Sighting]:
+    new = _new_lines(block.replace(b"\r", b"\n"), shapes)
+    if not new:
+        return
+    raw = before + block + after
+    text = raw.replace(b"\r", b"\n")
+    lines = text.split(b"\n")
+    lines_before = text.count(b"\n", 0, len(before))
+    lengths = [0, *itertools.accumulate(map(len, lines))]
+    line, counted_to = first_line - before.count(b"\n"), 0
+    for index, messages in _candidates(lines, [lines_before + one for one in new]):
+        start = lengths[index] + index
+        end = start + len(lines[index])
+        line += raw.count(b"\n", counted_to, start)
+        counted_to = start
+        above, below = text[max(0, start - CONTEXT_BYTES) : start], text[end : end + CONTEXT_BYTES]
+        passage = Passage(above, lines[index], below)
+        for message, may_be_wrapped in messages.items():
+            pattern = pattern_of(message)
+            if pattern.search(passage.line) or (may_be_wrapped and passage.record.search(pattern)):
+                yield Sighting(message, line, passage)
+
+
+def _new_lines(block: bytes, shapes: set[int]) -> list[int]:
+    """The first line of each shape. A long log is long because it says the same again."""
+    own = list(map(hash, block.translate(None, _FIGURES).split(b"\n")))
+    if shapes.issuperset(own):
+        return []
+    if len(shapes) > _MOST_SHAPES:
+        shapes.clear()
+    new = []
+    for index, shape in enumerate(own):
+        if shape not in shapes:
+            shapes.add(shape)
+            new.append(index)
+    return new
+
+
+def _candidates(lines: list[bytes], new: list[int]) -> list[tuple[int, dict[Message, bool]]]:
+    """By line, in order: the messages that may stand there, and whether each may be wrapped."""
+    chosen = _with_lines_near(new, len(lines))
+    text = without_prefixes(without_codes(b"\n".join(map(lines.__getitem__, chosen))))
+    bare = letters(text).split(b"\n")
+    ends = list(itertools.accumulate(map(len, bare)))
+    finder, by_phrase = _finder()
+    starts: dict[bytes, list[int]] = collections.defaultdict(list)
+    for start, phrase in finder.find(b"".join(bare)):
+        starts[phrase].append(start)
+    found: dict[int, dict[Message, bool]] = collections.defaultdict(dict)
+    for phrase, own in starts.items():
+        for start in sorted({*own[:_MOST_TRIED], *own[-_MOST_TRIED:]}):
+            first, last = (bisect.bisect_right(ends, at) for at in (start, start + len(phrase) - 1))
+            may_be_wrapped = first != last or len(phrase) > _LONGEST_COMMON_WORD
+            for index, message in itertools.product({first, last}, by_phrase[phrase]):
+                on_line = found[chosen[index]]
+                on_line[message] = on_line.get(message, False) or may_be_wrapped
+    return sorted(found.items())
+
+
+def _with_lines_near(new: list[int], lines: int) -> Sequence[int]:
+    span = range(max(0, new[0] - _NEIGHBOURS), min(lines, new[-1] + _NEIGHBOURS + 1))
+    if 2 * len(new) > len(span):
+        return span
+    near = {index + step for index in new for step in range(-_NEIGHBOURS, _NEIGHBOURS + 1)}
+    return sorted(index for index in near if index in span)
+
+
+@functools.cache
+def _finder() -> tuple[PhraseFinder, dict[bytes, list[Message]]]:
+    by_phrase: dict[bytes, list[Message]] = {}
+    for message in (*log_signatures(), *clues()):
+        for phrase in message.phrases:
+            by_phrase.setdefault(letters(phrase.encode()), []).append(message)
+    return PhraseFinder(by_phrase), by_phrase

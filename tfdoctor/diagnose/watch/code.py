@@ -1,0 +1,296 @@
+"""Time that the script's own code loses. Each second goes to the first cause that explains it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from tfdoctor.model.bench_figures import pool_lines
+from tfdoctor.model.findings import Finding, Fix, Severity
+from tfdoctor.model.trace import Spot, Trace
+from tfdoctor.model.trace_figures import (
+    by_location,
+    during,
+    keeps_cpus_busy,
+    keeps_gpu_busy,
+    keeps_machine_busy,
+    loss,
+    main_location,
+    seconds_of,
+    working_moments,
+    working_spots,
+)
+
+LEAST_SECONDS = 0.7
+_LEAST_SHARE = 0.3  # Of the time after start-up.
+_MOST_OF_IT = 0.7
+_MANY_TRACES, _MANY_CALLS, _MANY_RETURNS = 6, 15, 5
+_FEW_ROWS = 4
+# Some twenty microseconds: less than it takes to hand work to another thread.
+_SMALL_OP = 1.5e6
+_COMPUTING_CORES, _ONE_CORE = 0.7, 1.5
+_IN_A_GRAPH = ("compiled", "first call")
+_NO_SETTING = "Thread settings, more cores or a GPU will not help."
+
+
+class _Cause(NamedTuple):
+    spots: Sequence[Spot]
+    rule: str
+    title: str
+    evidence: Sequence[str]
+    fix: Fix
+    severity: Severity = Severity.WARNING
+
+
+_Detector = Callable[[Trace, Sequence[Spot], str], _Cause | None]
+
+
+def code_losses(trace: Trace, xla_option: str) -> Iterator[Finding]:
+    left = working_spots(trace)
+    least = max(LEAST_SECONDS, _LEAST_SHARE * seconds_of(left))
+    for detect in _DETECTORS:
+        cause = detect(trace, left, xla_option)
+        if cause and seconds_of(cause.spots) >= least and not keeps_gpu_busy(trace, cause.spots):
+            left = [spot for spot in left if spot not in cause.spots]
+            yield loss(
+                cause.rule,
+                cause.title,
+                cause.evidence,
+                cause.fix,
+                cause.rule.partition(".")[2],
+                seconds_of(cause.spots) / trace.seconds,
+                main_location(cause.spots),
+                cause.severity,
+            )
+
+
+def _doing(spots: Sequence[Spot], *activities: str) -> list[Spot]:
+    return [spot for spot in spots if spot.activity in activities]
+
+
+def _has_small_ops(spot: Spot) -> bool:
+    return spot.largest_op is not None and spot.largest_op < _SMALL_OP
+
+
+def _cores(trace: Trace, spots: Sequence[Spot]) -> list[str]:
+    cores = during(trace, spots, "cores")
+    return [] if cores is None else [f"Meanwhile it used {cores:.1f} of {trace.cpus:g} CPUs."]
+
+
+def _retracing(trace: Trace, spots: Sequence[Spot], xla: str) -> _Cause | None:
+    found: list[Spot] = []
+    for here in by_location(spots).values():
+        traces, calls = (sum(getattr(one, name) for one in here) for name in ("traces", "calls"))
+        # Keras traces a little for each `predict`, and the cure for that is fewer calls.
+        is_incidental = any(one.method for one in here) and calls >= _MANY_CALLS
+        tracing = _doing(here, "tracing", "first call")
+        if traces >= _MANY_TRACES and (
+            not is_incidental or 2 * seconds_of(tracing) > seconds_of(here)
+        ):
+            found += tracing
+            # A new graph is also optimised and loaded, and a sample may not see that it is new.
+            if 3 * traces >= calls:
+                found += _doing(here, "overhead")
+                found += filter(_has_small_ops, _doing(here, "compiled"))
+    return _Cause(
+        found,
+        "run.retracing",
+        "TensorFlow traces a function again and again",
+        [
+            f"It traced at least {sum(one.traces for one in found):.0f} times. Each new shape or "
+            "Python value among the arguments does that, and so does a function made in a loop.",
+            _NO_SETTING,
+        ],
+        Fix(
+            "Make the function once, outside any loop, and pass it tensors in place of Python "
+            "numbers. If shapes vary, give it an input_signature: a TensorSpec for each argument, "
+            "with None for each size that varies. For one vector:",
+            code=("step = tf.function(step, input_signature=[tf.TensorSpec([None], tf.float32)])",),
+        ),
+    )
+
+
+def _small_batches(trace: Trace, spots: Sequence[Spot], xla: str) -> _Cause | None:
+    found: list[Spot] = []
+    for here in by_location(spots).values():
+        rows, graphs = max(one.rows or 0 for one in here), _doing(here, *_IN_A_GRAPH)
+        methods = {one.method for one in here}
+        is_repeated = sum(one.calls for one in here) >= _MANY_CALLS
+        sizes = [one.largest_op for one in graphs if one.largest_op is not None]
+        is_small = bool(sizes) and max(sizes) < _SMALL_OP
+        if is_repeated and methods & {"predict", "evaluate"}:  # Each call makes a new pipeline.
+            found += _doing(here, "eager", "overhead", "tracing", "input", "stalled")
+        elif (0 < rows <= _FEW_ROWS and (is_repeated or "fit" in methods)) or (
+            is_small and "fit" in methods
+        ):
+            found += _doing(here, "overhead", *(() if "fit" in methods else ("eager",)))
+        else:
+            continue
+        found += graphs if is_small else []
+    if not found:
+        return None
+    method, rows = found[0].method, max(one.rows or 0 for one in found)
+    size = f"{rows:.0f} example{'' if rows == 1 else 's'}" if rows else "a few examples"
+    if method == "fit":
+        title = f"Each step of `fit` has too little to do, with {size}"
+        fix = Fix(
+            "Use a larger batch_size. If the batch must stay, run many steps in each call:",
+            code=("model.compile(optimizer, loss, steps_per_execution=64)",),
+        )
+    else:
+        title = f"{f'`{method}`' if method else 'The network'} is called for {size} at a time"
+        fix = Fix(
+            "Gather the examples, and make one batched call. Where each depends on the last, as "
+            "in a game or a chain, advance many of those side by side.",
+            code=("outputs = model.predict_on_batch(tf.stack(examples))",),
+        )
+    evidence = ["The fixed cost of each call outweighs its work.", _NO_SETTING]
+    return _Cause(found, "run.small-batches", title, evidence, fix)
+
+
+def _eager(trace: Trace, spots: Sequence[Spot], xla: str) -> _Cause | None:
+    found = _doing(spots, "eager")
+    if seconds_of(found) < 2 * seconds_of(_doing(spots, "ops")) / 3:
+        return None  # The ops are large enough that compiling would gain little.
+    fix = Fix(
+        "Put that work in a function, and compile it: a training step, a loop over tf.range, or "
+        "MCMC's call of sample_chain. Leave XLA out if it refuses an op or shapes keep changing.",
+        code=(f"step = tf.function(step, {xla}=True)",),
+    )
+    if found and found[0].method:
+        fix = Fix("Remove run_eagerly=True from `compile`, and any run_functions_eagerly(True).")
+    evidence = ["Python hands over one small op at a time, which takes longer than the op."]
+    return _Cause(
+        found, "run.eager", "TensorFlow runs in eager mode", [*evidence, _NO_SETTING], fix
+    )
+
+
+def _input(trace: Trace, spots: Sequence[Spot], xla: str) -> _Cause | None:
+    waits = [one for one in _doing(spots, "waiting") if one.location]
+    is_loader = trace.tensorflow and sum(one.returns for one in waits) >= _MANY_RETURNS
+    pipeline = _doing(spots, "input", "stalled")
+    found = pipeline + (waits if is_loader else [])
+    is_a_pipeline = seconds_of(pipeline) >= seconds_of(found) / 2
+    is_busy = keeps_machine_busy(trace, found)
+    if is_busy and not is_a_pipeline:
+        return None  # It waits for its own workers.
+    if 2 * seconds_of(found) > seconds_of(working_spots(trace)):
+        is_busy = keeps_cpus_busy(trace, found)
+    fix = _input_fix(during(trace, found, "cores") or 0, is_a_pipeline, is_busy)
+    evidence = [*_cores(trace, found), "Thread settings or a GPU will not help."]
+    title = "The script waits for its input"
+    severity = Severity.INFO if is_busy and not trace.uses_gpu else Severity.WARNING
+    return _Cause(found, "run.input-bound", title, evidence, fix, severity)
+
+
+def _input_fix(cores: float, is_a_pipeline: bool, is_busy: bool) -> Fix:
+    if not is_a_pipeline:
+        return Fix(
+            "Read several records at once, and ahead of their use. With `read` as your reader:",
+            code=(
+                "from concurrent.futures import ThreadPoolExecutor",
+                "records = ThreadPoolExecutor(16).map(read, names)",
+            ),
+        )
+    if is_busy:
+        return Fix(
+            "The pipeline already takes the CPUs, so make it do less: decode once, into smaller "
+            "records. If its results fit in memory and are the same in each epoch:",
+            code=("dataset = dataset.cache()",),
+        )
+    advice, calls = "The pipeline mostly waits. Read many records at once, and ahead of use.", "16"
+    if cores >= _COMPUTING_CORES:
+        advice = (
+            "The pipeline computes. `cache` what is the same in each epoch, and replace any Python "
+            "in it, which holds to one core, by TensorFlow's ops. Run it in parallel and ahead."
+        )
+        calls = "tf.data.AUTOTUNE"
+    return Fix(
+        f"{advice} Give a Keras Sequence `workers`; turn a generator into a dataset of names, with "
+        "`read` as its reader:",
+        code=(
+            f"dataset = dataset.map(read, num_parallel_calls={calls}).prefetch(tf.data.AUTOTUNE)",
+        ),
+    )
+
+
+def _python(trace: Trace, spots: Sequence[Spot], xla: str) -> _Cause | None:
+    if not working_moments(trace):
+        return None  # It may have filled every CPU.
+    found = _doing(spots, "python")
+    is_recurring = sum(one.returns for one in found) >= _MANY_RETURNS
+    is_most = seconds_of(found) >= max(
+        _MOST_OF_IT * seconds_of(working_spots(trace)), 3 * LEAST_SECONDS
+    )
+    # A library such as NumPy may be computing on several cores.
+    is_parallel = not is_recurring and (during(trace, found, "cores") or 0) >= _ONE_CORE
+    if not (is_recurring or is_most) or is_parallel or keeps_machine_busy(trace, found):
+        return None
+    return _Cause(
+        found,
+        "run.python-bound",
+        "Your own Python takes the time, not TensorFlow",
+        [*_cores(trace, found), f"{_NO_SETTING[:-1]} while it runs in one process."],
+        Fix(
+            "Vectorise it, or run it in worker processes. Give each task its own seed, or workers "
+            "repeat each other's random numbers; `map` keeps the order, so runs stay reproducible. "
+            "Put the rest of the script, and TensorFlow's import, under the `if`:",
+            code=pool_lines(max(1, int(trace.cpus))),
+        ),
+    )
+
+
+def _float64(trace: Trace, spots: Sequence[Spot], xla: str) -> _Cause | None:
+    found = [
+        one
+        for one in _doing(spots, "ops", *_IN_A_GRAPH)
+        if 2 * one.float64_seconds > one.seconds and not one.is_xla and not _has_small_ops(one)
+    ]
+    return _Cause(
+        found,
+        "run.float64",
+        "Large ops run in float64",
+        [
+            "That is at least twice the work of float32, and TensorFlow has no tuned code for it. "
+            "NumPy's arrays are float64 unless told otherwise. Thread settings will not help."
+        ],
+        Fix(
+            f"If you need float64, as a Cholesky factor often does, keep it and try "
+            f"tf.function(step, {xla}=True). If seven digits serve, cast, and check the results:",
+            code=("inputs = [tf.cast(one, tf.float32) for one in inputs]",),
+        ),
+    )
+
+
+def _small_ops(trace: Trace, spots: Sequence[Spot], xla: str) -> _Cause | None:
+    found = [one for one in _doing(spots, *_IN_A_GRAPH) if _has_small_ops(one) and not one.is_xla]
+    lines = {one.location for one in found}
+    found += [one for one in _doing(spots, "overhead") if one.location in lines]
+    # Threads that hand tiny ops to each other spin, and look like a second busy core.
+    is_wide = (during(trace, found, "cores") or 0) >= max(3, trace.cpus / 2)
+    is_a_pool = (during(trace, found, "processes") or 1) > 2 and keeps_machine_busy(trace, found)
+    if is_wide or is_a_pool:
+        return None
+    return _Cause(
+        found,
+        "run.small-ops",
+        "The compiled function is a chain of tiny ops",
+        [
+            "None is large enough to share between threads, so it gets one core's work done.",
+            _NO_SETTING,
+        ],
+        Fix(
+            "Batch many graphs, chains or examples into one call, or run several processes side "
+            "by side. Where the shapes stay the same, XLA also joins tiny ops:",
+            code=(f"step = tf.function(step, {xla}=True)",),
+        ),
+    )
+
+
+_DETECTORS: Sequence[_Detector] = (
+    _retracing,
+    _small_batches,
+    _eager,
+    _input,
+    _python,
+    _float64,
+    _small_ops,
+)

@@ -1,0 +1,87 @@
+"""A job that fills its memory, swaps, or dies for want of more."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from tfdoctor.base.wording import gibibytes, quote
+from tfdoctor.model.findings import Finding, Fix, Severity
+from tfdoctor.model.trace import Moment, Trace
+from tfdoctor.model.trace_figures import by_location, loss, working_moments, working_spots
+
+_LEAST_SECONDS = 2
+_FULL, _NEARLY_FULL = 0.1, 0.2  # The share of memory that is left.
+_SWAPPED_MIB, _FAULTS_EACH_SECOND = 64, 50
+_GROWTH_MIB = 256
+_REFUSED = re.compile(
+    r"MemoryError|bad_alloc|^ResourceExhausted.*(?:device:CPU|allocator \w*cpu)", re.DOTALL
+)
+
+
+def was_killed(trace: Trace) -> bool:
+    return trace.exit_status in (-9, 137)  # The second is a shell's word for the first.
+
+
+def memory_pressure(trace: Trace) -> Iterator[Finding]:
+    swapping = [one for one in trace.timeline if _is_swapping(one)]
+    tight = [one for one in trace.timeline if _is_tight(one, trace, _FULL) or _is_swapping(one)]
+    seconds, severity, evidence = trace.seconds, Severity.ERROR, []
+    if trace.error and _REFUSED.search(trace.error):
+        title, evidence = "Memory ran out", [quote(trace.error)]
+    elif was_killed(trace) and any(
+        _is_tight(one, trace, _NEARLY_FULL) for one in trace.timeline[-3:]
+    ):
+        title = "The script was killed as memory ran out"
+    elif (seconds := sum(one.seconds for one in tight)) >= _LEAST_SECONDS:
+        title = "The script is swapping" if swapping else "The script has nearly filled its memory"
+        severity = Severity.WARNING
+    elif (was_killed(trace) or trace.exit_status is None) and _keeps_growing(trace):
+        seconds = sum(one.seconds for one in working_moments(trace))
+        title, severity = "Its memory keeps growing", Severity.INFO
+        if was_killed(trace):
+            title, severity = "The script was killed while its memory grew", Severity.WARNING
+            evidence = ["A limit that cannot be seen from here may have done that, or a person."]
+    else:
+        return
+    peak = max((one.memory_mib for one in trace.timeline), default=0)
+    evidence.append(f"It held up to {gibibytes(int(peak))} of {gibibytes(int(trace.memory_mib))}.")
+    if swapping:
+        most = max(one.swap_mib or 0 for one in swapping)
+        evidence.append(f"Up to {gibibytes(int(most))} more was on disk.")
+    finding = loss(
+        "run.memory-pressure",
+        title,
+        [*evidence, "Thread settings, more cores or a GPU will not help."],
+        Fix(
+            "Hold less at that line: stream the data, drop results that pile up, or start fewer "
+            "workers. Otherwise ask for more memory, as with Slurm's --mem."
+        ),
+        "memory",
+        seconds / trace.seconds,
+        _where_it_grew(trace),
+    )
+    yield replace(finding, severity=severity)
+
+
+def _where_it_grew(trace: Trace) -> str | None:
+    lines = by_location(one for one in working_spots(trace) or trace.spots if one.location)
+    return max(lines, key=lambda line: sum(one.grown_mib for one in lines[line]), default=None)
+
+
+def _keeps_growing(trace: Trace) -> bool:
+    """In both halves of its work."""
+    sizes = [one.memory_mib for one in working_moments(trace)] or [0]
+    middle = sizes[len(sizes) // 2]
+    return min(middle - sizes[0], max(sizes[-2:]) - middle) >= _GROWTH_MIB / 2
+
+
+def _is_swapping(moment: Moment) -> bool:
+    is_out = (moment.swap_mib or 0) >= _SWAPPED_MIB
+    return is_out and (moment.major_faults or 0) >= _FAULTS_EACH_SECOND
+
+
+def _is_tight(moment: Moment, trace: Trace, left: float) -> bool:
+    """Unless the job has a fair part of it, the fault is another's."""
+    is_ours = moment.memory_mib >= trace.memory_mib / 4
+    return is_ours and moment.available_mib <= left * trace.memory_mib

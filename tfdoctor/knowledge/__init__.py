@@ -1,0 +1,1 @@
+"""What is known in advance, as data: the matrix, signatures, variables and workloads."""

@@ -1,0 +1,132 @@
+"""The questions that rules and plans ask of the matrix."""
+
+from packaging.specifiers import SpecifierSet
+from packaging.version import Version
+
+from tfdoctor.knowledge.matrix.schema import (
+    Build,
+    Companion,
+    CudaLibrary,
+    CudnnFloor,
+    DriverFloor,
+    Instructions,
+    KernelFloor,
+    Limit,
+    Modules,
+    NamedFeature,
+    Need,
+    Platform,
+    Release,
+    Releases,
+    SiteMatrix,
+    WindowsFacts,
+    XlaRoot,
+)
+from tfdoctor.model.facts import NotKnown, parse_version
+from tfdoctor.model.packages import Package
+
+
+class Matrix(SiteMatrix, frozen=True, kw_only=True):
+    x86_instructions: Instructions
+    native_windows_gpu: Releases
+    cuda_extra: NamedFeature
+    old_xla_option: NamedFeature
+    essential_modules: Modules
+    cuda_libraries: tuple[CudaLibrary, ...]
+    xla_roots: tuple[XlaRoot, ...]
+    cudnn_parts: dict[str, tuple[str, ...]]
+    cudnn_floor: CudnnFloor
+    needs_nvml: Releases
+    windows: WindowsFacts
+    kernel_floor: KernelFloor
+    builds: tuple[Build, ...]
+
+    @property
+    def oldest_tensorflow(self) -> Version:
+        return minor(min(release.version for release in self.releases))
+
+    def predates(self, tensorflow: Package) -> bool:
+        """Whether the release came after this matrix was written."""
+        return minor(tensorflow.release) > minor(max(one.version for one in self.releases))
+
+    def limits_of(self, tensorflow: Version) -> dict[str, Limit]:
+        """By package. A site's own build, such as 2.15.1+site, may have limits of its own."""
+        release = Version(tensorflow.base_version)
+        limits: dict[str, Limit] = {}
+        for limit in self.limits:
+            if release in limit.tensorflow or (tensorflow.local and tensorflow in limit.tensorflow):
+                limits.setdefault(limit.package, limit)
+        return limits
+
+    def keras_generation(self, tensorflow: Version) -> int | None:
+        """That of the nearest release at or before this one."""
+        earlier = [one for one in self.releases if one.keras and minor(one.version) <= tensorflow]
+        return max(earlier, key=lambda release: release.version).keras if earlier else None
+
+    def release_of(self, tensorflow: Version) -> Release | None:
+        return next((one for one in self.releases if minor(one.version) == minor(tensorflow)), None)
+
+    def cuda_libraries_of(self, tensorflow: Version | None) -> list[str]:
+        direct = (one for one in self.cuda_libraries if not one.indirect)
+        return [one.name for one in direct if _covers(one.tensorflow, tensorflow)]
+
+    def xla_roots_of(self, tensorflow: Version | None) -> tuple[list[str], list[str]]:
+        """The folders that this release searches, and those that only others do."""
+        own = [one.folder for one in self.xla_roots if _covers(one.tensorflow, tensorflow)]
+        return own, [one.folder for one in self.xla_roots if one.folder not in own]
+
+    def xla_option(self, tensorflow: str | None) -> str:
+        """The name that this release's `tf.function` gives to compiling with XLA."""
+        try:
+            is_old = parse_version(tensorflow or "").base_version in self.old_xla_option.tensorflow
+        except NotKnown:
+            is_old = False
+        return self.old_xla_option.name if is_old else "jit_compile"
+
+    def companion(self, package: str) -> Companion | None:
+        return next((one for one in self.companions if one.package == package), None)
+
+    def driver_floor(self, cuda: str) -> DriverFloor:
+        for floor in self.drivers:
+            if parse_version(cuda) in floor.cuda:
+                return floor
+        raise NotKnown(f"CUDA {cuda} is not in the compatibility matrix of {self.date}")
+
+
+def _covers(releases: SpecifierSet | None, tensorflow: Version | None) -> bool:
+    return releases is None or (tensorflow is not None and tensorflow in releases)
+
+
+def minor(version: Version) -> Version:
+    return Version(f"{version.major}.{version.minor}")
+
+
+def paired_versions(
+    companion: Companion, tensorflow: Version, python: Version, platform: Platform | None
+) -> list[SpecifierSet]:
+    """The ranges of a companion's versions that go with this TensorFlow, the preferred first."""
+    if platform is not None:
+        if companion.platforms is not None and platform not in companion.platforms:
+            return []
+        if tensorflow not in companion.only.get(platform, SpecifierSet()):
+            return []
+    pairs = [
+        pair.versions
+        for pair in companion.pairs
+        if tensorflow in pair.tensorflow and (pair.python is None or python in pair.python)
+    ]
+    if companion.same_minor is not None and tensorflow in companion.same_minor:
+        pairs.append(SpecifierSet(f"=={minor(tensorflow)}.*"))
+    return pairs
+
+
+def needs_of(
+    companion: Companion, version: Version, tensorflow: Version, python: Version
+) -> list[Need]:
+    return [
+        need
+        for need in companion.needs
+        if (need.versions is None or version in need.versions)
+        and (need.tensorflow is None or tensorflow in need.tensorflow)
+        and (need.python is None or python in need.python)
+    ]

@@ -1,1 +1,0 @@
-"""Chooses versions for a new environment (`plan`), and repairs an old one (`fix`)."""

@@ -1,1 +1,0 @@
-"""Measures data-parallel training, or reads it from logs, and says how well it scales."""
