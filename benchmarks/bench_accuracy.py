@@ -18,10 +18,10 @@ from typing import Any
 from check_speed import report, run
 from msgspec.structs import replace
 
-from tfdoctor.cli.target_options import TargetOptions
 from tfdoctor.collect.probes.live import LiveTensorFlow
 from tfdoctor.collect.timing.runner import Runner
-from tfdoctor.collect.timing.worker_pool import Crew
+from tfdoctor.collect.timing.worker_pool import WorkerPool
+from tfdoctor.commands.target import TargetOptions
 from tfdoctor.model.measurements import Case
 
 QUICK_SECONDS, USUAL_SECONDS = 25, 120
@@ -58,7 +58,7 @@ def against_the_grid(python: str) -> list[bool]:
     searched = {one["workload"]: one for one in result["measurements"] if one["role"]}
     advice = [one for one in result["findings"] if one["rule"] == "bench.threads"]
     with TargetOptions(python, None, None).open() as (worker, _):
-        runner = Runner(Crew(LiveTensorFlow(worker), room=cpus * cpus), 0.1, False)
+        runner = Runner(WorkerPool(LiveTensorFlow(worker), room=cpus * cpus), 0.1, False)
         for (name, one), finding in zip(searched.items(), advice, strict=True):
             numbers = [int(line.partition("=")[2]) for line in finding["fix"]["commands"]]
             chosen = tuple(numbers) or (cpus, cpus)

@@ -10,9 +10,8 @@ import pytest
 
 from tests.support.machines import BARE, GPU_NODE, MAC_WITH_METAL
 from tests.support.snapshots import HEALTHY, edit
-from tfdoctor.collect.timing.experiments import thread_axes
 from tfdoctor.collect.timing.plan import plan_run
-from tfdoctor.collect.timing.search import Search
+from tfdoctor.collect.timing.search import Search, thread_axes
 from tfdoctor.in_target.worker.workloads import mcmc, peak
 from tfdoctor.knowledge.workloads import CHOICES, QUICK
 

@@ -12,10 +12,10 @@ from tests.support.runs import measured, result_of, save
 from tests.support.snapshots import HEALTHY, edit, saved, with_package
 from tfdoctor.base.wording import node_names
 from tfdoctor.collect.cluster.launchers import is_down, is_taken
-from tfdoctor.diagnose.cluster.fleet import Merger, Visit
+from tfdoctor.diagnose.cluster.fleet import Merger
 from tfdoctor.diagnose.policy.gate import Gate
 from tfdoctor.knowledge.matrix.load import shipped_matrix
-from tfdoctor.model.cluster import Node
+from tfdoctor.model.cluster import Node, Visit
 from tfdoctor.model.gpus import Driver
 from tfdoctor.report.cluster import cluster_screen
 

@@ -13,7 +13,7 @@ from tests.support.program import REPOSITORY, check_json, doctor
 from tests.support.runs import measured, result_of, save
 from tests.support.snapshots import FIXTURES, HEALTHY, edit, quick, with_package, with_variables
 from tfdoctor.base.errors import BadInput
-from tfdoctor.collect.policy_file import first_policy, load_policy
+from tfdoctor.collect.policy_file import load_policy
 from tfdoctor.diagnose.policy.gate import Gate, rule_ids
 from tfdoctor.knowledge.matrix.load import shipped_matrix
 from tfdoctor.model.cuda import Library
@@ -21,6 +21,7 @@ from tfdoctor.model.facts import Unknown
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.gpus import Driver
 from tfdoctor.model.policy import Floor, Policy, Waiver, parse_requirement
+from tfdoctor.report.policy import first_policy
 
 BROKEN = FIXTURES / "tf2.10-numpy2.json"
 POLICY = """\

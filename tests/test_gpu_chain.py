@@ -12,8 +12,8 @@ import pytest
 from tests.support.driver import install_as, library_path
 from tests.support.program import ABOUT_THIS_MACHINE, clean_variables
 from tests.support.snapshots import CUDNN_PARTS, edit, report_on
-from tfdoctor.cli.target_options import TargetOptions
 from tfdoctor.collect.probes import cuda, machine
+from tfdoctor.commands.target import TargetOptions
 from tfdoctor.knowledge.matrix.load import shipped_matrix
 
 SUFFIXES = {"cudart": 12, "cublas": 12, "cufft": 11, "cusolver": 11, "cusparse": 12, "cudnn": 9}

@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 
 from tests.support.logs import LOGS, SAVED_AS, explained, first, folded, verdicts
 from tfdoctor.base.errors import BadInput
-from tfdoctor.collect.saved_files import to_json
 from tfdoctor.diagnose.log.blocks import LONGEST_LINE, as_utf8, blocks_of_lines
 from tfdoctor.diagnose.log.phrases import PhraseFinder
 from tfdoctor.diagnose.log.scanning import scan
 from tfdoctor.report import ci
+from tfdoctor.report.destination import to_json
 from tfdoctor.report.explain import explanation_screen
 
 OOM = "W op_kernel.cc:1] OOM when allocating tensor with shape[8,9] and type float\n"

@@ -15,13 +15,13 @@ from tests.support.snapshots import HEALTHY, with_card, with_variables
 from tfdoctor.base.errors import BadInput
 from tfdoctor.collect.cluster import launchers
 from tfdoctor.collect.probes import cuda, packages
-from tfdoctor.collect.probes.interpreter import ALLOWED_VARIABLES
 from tfdoctor.collect.target.crashes import describe_crash
 from tfdoctor.collect.target.locate import find_target
 from tfdoctor.diagnose.check.distributed import fault_in
 from tfdoctor.diagnose.engine import diagnose
 from tfdoctor.diagnose.plan.choice import make_plan
 from tfdoctor.knowledge.matrix.load import shipped_matrix
+from tfdoctor.knowledge.variables import RECORDED_VARIABLES
 from tfdoctor.model.facts import Unknown
 from tfdoctor.model.gpus import selected_gpus
 from tfdoctor.model.packages import Package
@@ -90,7 +90,7 @@ def test_tf_config_of_any_shape_is_judged(config):
 
 @given(
     st.dictionaries(
-        st.sampled_from(ALLOWED_VARIABLES),
+        st.sampled_from(RECORDED_VARIABLES),
         mixtures("-1", "4", ",", ":", "/", "GPU-", "AVX2", "openmpi", "{}", "9" * 30),
         max_size=6,
     )

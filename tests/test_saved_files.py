@@ -11,11 +11,12 @@ from hypothesis import strategies as st
 from tests.support.program import check_json, doctor
 from tests.support.snapshots import FIXTURES, HEALTHY, report_on
 from tfdoctor.base.errors import BadInput
-from tfdoctor.collect.saved_files import MAX_FILE_MIB, load_run, load_snapshot, load_trace, to_json
+from tfdoctor.collect.saved_files import MAX_FILE_MIB, load_run, load_snapshot, load_trace
 from tfdoctor.diagnose.compare.comparison import compare_runs
 from tfdoctor.knowledge.matrix.load import shipped_matrix
 from tfdoctor.report.bench import comparison_screen
 from tfdoctor.report.check import check_screen
+from tfdoctor.report.destination import to_json
 from tfdoctor.report.pages import comparison_page
 
 SNAPSHOT = FIXTURES / "tf2.22-healthy.json"

@@ -8,9 +8,8 @@ from pathlib import Path
 from msgspec.structs import asdict
 
 from tfdoctor.base.errors import DoctorError
-from tfdoctor.cli.output_options import Destination
-from tfdoctor.cli.target_options import TargetOptions
 from tfdoctor.commands.bench import run_bench
+from tfdoctor.commands.target import TargetOptions
 from tfdoctor.diagnose.engine import diagnose
 from tfdoctor.knowledge.matrix.load import shipped_matrix
 from tfdoctor.knowledge.workloads import CHOICES, QUICK, chosen_workloads
@@ -19,6 +18,7 @@ from tfdoctor.model.findings import Report, Severity, reaches
 from tfdoctor.model.measurements import BenchResult
 from tfdoctor.report.bench import bench_screen
 from tfdoctor.report.check import check_screen
+from tfdoctor.report.destination import Destination
 from tfdoctor.report.screen import Screen
 
 __all__ = ["BenchReport", "CheckReport", "DoctorError", "bench", "check"]
@@ -80,8 +80,7 @@ def bench(
         names = list(QUICK if quick else CHOICES)
     else:
         names = chosen_workloads(only if isinstance(only, str) else " ".join(only))
-    with _target(python, timeout).open() as (worker, progress):
-        result = run_bench(worker, progress, "quick" if quick else "usual", names)
+    result = run_bench(_target(python, timeout), "quick" if quick else "usual", names)
     return BenchReport(**asdict(result))
 
 

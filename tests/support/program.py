@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 
 from tfdoctor.collect.probes import schedulers
-from tfdoctor.collect.probes.interpreter import ALLOWED_VARIABLES
+from tfdoctor.knowledge.variables import RECORDED_VARIABLES
 
 REPOSITORY = Path(__file__).parents[2]
 TFDOCTOR = (sys.executable, "-m", "tfdoctor")
@@ -60,7 +60,7 @@ class Outcome:
 def clean_variables(**extra):
     """Without the settings of whoever runs the tests, which would change the findings."""
     dropped = {
-        *ALLOWED_VARIABLES,
+        *RECORDED_VARIABLES,
         *schedulers.VARIABLES,
         "PYTHONDONTWRITEBYTECODE",
         "VIRTUAL_ENV",

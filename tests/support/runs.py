@@ -5,11 +5,11 @@ from pathlib import Path
 
 from tests.environments.building import run
 from tests.support.snapshots import HEALTHY
-from tfdoctor.collect.saved_files import to_json
 from tfdoctor.diagnose.bench.verdict import advise
 from tfdoctor.knowledge.matrix.load import shipped_matrix
 from tfdoctor.knowledge.workloads import WORKLOADS
 from tfdoctor.model.measurements import BenchResult, Measurement
+from tfdoctor.report.destination import to_json
 
 ONE_CORE = {"intra_op": 1, "inter_op": 1}
 # What a user's script would have.

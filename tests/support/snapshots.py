@@ -4,7 +4,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from tfdoctor.collect.probes.live import not_run
 from tfdoctor.collect.saved_files import load_snapshot
 from tfdoctor.diagnose.engine import diagnose
 from tfdoctor.knowledge.matrix.load import shipped_matrix
@@ -13,7 +12,7 @@ from tfdoctor.model.environment import OperatingSystem
 from tfdoctor.model.facts import Unknown
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.gpus import Driver, Gpu
-from tfdoctor.model.live import Device, Import, Live
+from tfdoctor.model.live import Device, Import, Live, not_run
 from tfdoctor.model.packages import Package
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

@@ -1,11 +1,6 @@
 """Errors that end a command with a message and an exit code, never with a traceback."""
 
 import os
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from tfdoctor.model.live import Failure
-
 
 SHELL_SIGNAL_OFFSET = 128  # A shell's exit code for a signal is this plus its number.
 INTERRUPTED = 130
@@ -35,7 +30,3 @@ class CannotExamine(DoctorError):
     """The target did not run the worker, so nothing is known about it."""
 
     exit_code = 3
-
-    def __init__(self, message: str, failure: "Failure | None" = None) -> None:
-        super().__init__(message)
-        self.failure = failure  # Of the start, where it got as far as that.

@@ -2,12 +2,7 @@
 
 import itertools
 import re
-from collections import Counter
 from collections.abc import Iterable
-
-from tfdoctor.model.facts import known_or
-from tfdoctor.model.gpus import Gpu
-from tfdoctor.model.live import Failure
 
 _LONGEST_QUOTE = 240
 _LONGEST_NAMES = 32
@@ -48,16 +43,6 @@ def times(ratio: float) -> str:
     return f"{ratio:.{0 if ratio >= 10 else 1 if ratio >= 2 else 2}f}x"
 
 
-def cards(gpus: Iterable[Gpu]) -> str:
-    names = Counter(map(_card, gpus))
-    return listing(f"{number} x {name}" for name, number in names.items())
-
-
-def _card(gpu: Gpu) -> str:
-    name, memory = known_or(gpu.name, "NVIDIA GPU"), known_or(gpu.memory_mib, 0)
-    return f"{name} ({memory / 1024:.0f} GiB)" if memory else name
-
-
 def quote(text: str) -> str:
     """Someone else's message, on one line and of a length that fits a screen."""
     line = " ".join(text.split())
@@ -66,19 +51,6 @@ def quote(text: str) -> str:
 
 def value_or_none(value: str | None) -> str:
     return "none" if value is None else quote(value) or '""'
-
-
-def failure_evidence(failure: Failure) -> list[str]:
-    evidence = [quote(capitalised(failure.message))]
-    if failure.how == "timed-out":
-        return evidence + ([f"It was importing {failure.location}."] if failure.location else [])
-    if failure.location:
-        evidence.append(f"At {failure.location}")
-    # What Python's fault handler adds is already in the lines above.
-    printed = failure.output.partition("Fatal Python error:")[0].strip()
-    if failure.how == "crashed" and printed:
-        evidence.append(f"Last printed: {quote(printed.splitlines()[-1])}")
-    return evidence
 
 
 def gibibytes(mib: int) -> str:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from tfdoctor.base.strict_yaml import load_yaml
 from tfdoctor.diagnose.rules import Rule, all_rules
-from tfdoctor.knowledge.matrix.schema import Entry
 from tfdoctor.knowledge.signatures.log_signatures import log_signatures
 from tfdoctor.model.explanations import RuleDescription
+from tfdoctor.model.facts import Entry
 from tfdoctor.model.findings import Severity
 
 

@@ -3,13 +3,15 @@ from pathlib import Path
 import click
 
 from tfdoctor.base.errors import INTERRUPTED, BadInput
-from tfdoctor.cli.output_options import Destination, html_option, output_options
-from tfdoctor.cli.target_options import TargetOptions, target_options
+from tfdoctor.cli.output_options import html_option, output_options
+from tfdoctor.cli.target_options import target_options
 from tfdoctor.collect.timing.plan import Effort
 from tfdoctor.commands.bench import run_bench
+from tfdoctor.commands.target import TargetOptions
 from tfdoctor.knowledge.workloads import CHOICES, QUICK, chosen_workloads
 from tfdoctor.model.findings import Severity, reaches
 from tfdoctor.report.bench import bench_screen
+from tfdoctor.report.destination import Destination
 from tfdoctor.report.pages import bench_page
 
 
@@ -51,8 +53,7 @@ def bench(
         raise click.UsageError("Give --quick or --full, not both.")
     effort: Effort = "quick" if quick else "full" if full else "usual"
     destination = Destination(form, output, html=html)
-    with target.open() as (worker, progress):
-        result = run_bench(worker, progress, effort, only or (QUICK if quick else CHOICES))
+    result = run_bench(target, effort, only or (QUICK if quick else CHOICES))
     destination.deliver(result, bench_screen(result))
     destination.deliver_page(lambda: bench_page(result))
     return INTERRUPTED if result.was_interrupted else int(reaches(result.findings, Severity.ERROR))

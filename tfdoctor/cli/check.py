@@ -4,18 +4,14 @@ import click
 
 from tfdoctor.base.privacy import scrub
 from tfdoctor.cli.gate_options import GateOptions, gate_options
-from tfdoctor.cli.output_options import PATH, Destination, output_options
-from tfdoctor.cli.target_options import (
-    TargetOptions,
-    matrix_option,
-    quick_option,
-    snapshot_option,
-    target_options,
-)
+from tfdoctor.cli.output_options import PATH, output_options
+from tfdoctor.cli.target_options import matrix_option, quick_option, snapshot_option, target_options
 from tfdoctor.collect.saved_files import load_snapshot
+from tfdoctor.commands.target import TargetOptions
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.measurements import BenchResult, snapshot_of
 from tfdoctor.report.check import check_screen
+from tfdoctor.report.destination import Destination
 
 
 @click.command()
@@ -67,8 +63,7 @@ def check(
 def _time(target: TargetOptions, workloads: set[str]) -> BenchResult:
     from tfdoctor.commands.bench import run_bench  # Only a policy with floors needs it.
 
-    with target.open() as (worker, progress):
-        result = run_bench(worker, progress, "quick", workloads)
+    result = run_bench(target, "quick", workloads)
     if result.was_interrupted:
         raise KeyboardInterrupt
     return result

@@ -8,16 +8,18 @@ from tfdoctor.base.errors import BadInput
 from tfdoctor.base.privacy import scrub
 from tfdoctor.cli.gate_options import GateOptions, gate_options
 from tfdoctor.cli.launcher_options import LauncherOptions, launcher_options
-from tfdoctor.cli.output_options import PATH, Destination, output_options
-from tfdoctor.cli.target_options import TargetOptions, matrix_option, quick_option, target_options
-from tfdoctor.collect.cluster.visits import Tour
+from tfdoctor.cli.output_options import PATH, output_options
+from tfdoctor.cli.target_options import matrix_option, quick_option, target_options
+from tfdoctor.collect.cluster.visits import NodeVisitor
 from tfdoctor.collect.saved_files import load_run
 from tfdoctor.collect.target.locate import find_target
-from tfdoctor.diagnose.cluster.fleet import Merger, Visit
+from tfdoctor.commands.target import TargetOptions
+from tfdoctor.diagnose.cluster.fleet import Merger
 from tfdoctor.knowledge.matrix.query import Matrix
-from tfdoctor.model.cluster import Node
+from tfdoctor.model.cluster import Node, Visit
 from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.report.cluster import cluster_screen
+from tfdoctor.report.destination import Destination
 from tfdoctor.report.progress import ProgressDisplay
 
 _AT_ONCE = 32
@@ -86,7 +88,7 @@ def cluster(
         assert launcher is not None
         if not (states := launcher.nodes(nodes)):
             raise BadInput("Slurm lists no such nodes.")
-        tour = Tour(
+        tour = NodeVisitor(
             launcher,
             find_target(target.python, target.via),
             target.limits,

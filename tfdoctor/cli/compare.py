@@ -3,12 +3,13 @@ from pathlib import Path
 import click
 
 from tfdoctor.base.privacy import scrub
-from tfdoctor.cli.output_options import PATH, Destination, html_option, output_options
+from tfdoctor.cli.output_options import PATH, html_option, output_options
 from tfdoctor.collect.saved_files import load_run
 from tfdoctor.diagnose.compare.comparison import compare_runs
 from tfdoctor.knowledge.matrix.load import shipped_matrix
 from tfdoctor.model.findings import Severity, reaches
 from tfdoctor.report.bench import comparison_screen
+from tfdoctor.report.destination import Destination
 from tfdoctor.report.pages import comparison_page
 
 _MOST_RUNS = 26  # The screen names them A to Z.

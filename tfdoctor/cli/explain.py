@@ -11,13 +11,15 @@ import click
 from tfdoctor.base.errors import BadInput
 from tfdoctor.base.privacy import scrub_log
 from tfdoctor.catalogue.describing import all_descriptions
-from tfdoctor.cli.output_options import PATH, Destination, output_options
-from tfdoctor.cli.target_options import TargetOptions, matrix_option, target_options
+from tfdoctor.cli.output_options import PATH, output_options
+from tfdoctor.cli.target_options import matrix_option, target_options
+from tfdoctor.commands.target import TargetOptions
 from tfdoctor.diagnose.explain.explanation import explain_log
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.explanations import Explanation, RuleDescription, RuleList
 from tfdoctor.model.findings import fails
 from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.report.destination import Destination
 from tfdoctor.report.explain import explanation_screen, rule_screen
 
 _PIPE = "-"

@@ -5,11 +5,13 @@ from pathlib import Path
 import click
 
 from tfdoctor.cli.asking import agrees
-from tfdoctor.cli.output_options import Destination, output_options
-from tfdoctor.cli.target_options import TargetOptions, matrix_option, target_options
+from tfdoctor.cli.output_options import output_options
+from tfdoctor.cli.target_options import matrix_option, target_options
 from tfdoctor.commands.fix import Fixer
+from tfdoctor.commands.target import TargetOptions
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.findings import Finding, Severity, reaches
+from tfdoctor.report.destination import Destination
 from tfdoctor.report.findings import add_finding
 from tfdoctor.report.repair import repair_screen
 from tfdoctor.report.screen import Screen, printable

@@ -11,7 +11,7 @@ import click
 
 from tfdoctor import __version__
 from tfdoctor.base.errors import INTERRUPTED, SHELL_SIGNAL_OFFSET, CannotExamine, DoctorError
-from tfdoctor.cli.output_options import complain
+from tfdoctor.report.destination import complain
 
 COMMANDS = (
     "check",

@@ -2,15 +2,12 @@ from pathlib import Path
 
 import click
 
-from tfdoctor.cli.output_options import Destination, output_options
-from tfdoctor.cli.target_options import (
-    TargetOptions,
-    matrix_option,
-    snapshot_option,
-    target_options,
-)
+from tfdoctor.cli.output_options import output_options
+from tfdoctor.cli.target_options import matrix_option, snapshot_option, target_options
+from tfdoctor.commands.target import TargetOptions
 from tfdoctor.diagnose.plan.choice import make_plan
 from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.report.destination import Destination
 from tfdoctor.report.repair import plan_screen, requirements_file
 
 

@@ -2,14 +2,16 @@ from pathlib import Path
 
 import click
 
-from tfdoctor.cli.output_options import PATH, complain, write_new_text
-from tfdoctor.cli.target_options import TargetOptions, snapshot_option, target_options
-from tfdoctor.collect.policy_file import first_policy
+from tfdoctor.cli.output_options import PATH
+from tfdoctor.cli.target_options import snapshot_option, target_options
+from tfdoctor.commands.target import TargetOptions
 from tfdoctor.diagnose.bench.conditions import why_too_busy
 from tfdoctor.diagnose.engine import diagnose
 from tfdoctor.knowledge.matrix.load import shipped_matrix
 from tfdoctor.model.findings import Severity, reaches
 from tfdoctor.model.measurements import BenchResult, snapshot_of
+from tfdoctor.report.destination import complain, write_new_text
+from tfdoctor.report.policy import first_policy
 
 
 @click.command()

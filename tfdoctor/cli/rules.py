@@ -4,8 +4,9 @@ import click
 
 from tfdoctor.base.errors import BadInput
 from tfdoctor.catalogue.describing import matching
-from tfdoctor.cli.output_options import Destination, output_options
+from tfdoctor.cli.output_options import output_options
 from tfdoctor.model.explanations import RuleList
+from tfdoctor.report.destination import Destination
 from tfdoctor.report.explain import rules_screen
 
 

@@ -6,18 +6,20 @@ import click
 
 from tfdoctor.base.errors import CannotExamine
 from tfdoctor.cli.launcher_options import LauncherOptions, launcher_options
-from tfdoctor.cli.output_options import PATH, Destination, html_option, output_options
-from tfdoctor.cli.target_options import TargetOptions, target_options
+from tfdoctor.cli.output_options import PATH, html_option, output_options
+from tfdoctor.cli.target_options import target_options
 from tfdoctor.collect.cluster.launchers import Mpirun
 from tfdoctor.collect.probes.text import number
 from tfdoctor.collect.scale.logs import scale_from_logs
 from tfdoctor.collect.scale.training import MODELS, STRATEGIES, Training
 from tfdoctor.collect.target.locate import find_target
-from tfdoctor.collect.timing.plan import usable_cpus
+from tfdoctor.commands.target import TargetOptions
 from tfdoctor.knowledge.matrix.load import shipped_matrix
 from tfdoctor.model.facts import known_or
 from tfdoctor.model.findings import Severity, reaches
 from tfdoctor.model.scaling import ScaleResult
+from tfdoctor.model.usable import usable_cpus
+from tfdoctor.report.destination import Destination
 from tfdoctor.report.pages import scale_page
 from tfdoctor.report.progress import ProgressDisplay
 from tfdoctor.report.scale import scale_screen

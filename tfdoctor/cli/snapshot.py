@@ -2,11 +2,13 @@ from pathlib import Path
 
 import click
 
-from tfdoctor.cli.output_options import PATH, Destination, output_options
-from tfdoctor.cli.target_options import TargetOptions, matrix_option, quick_option, target_options
+from tfdoctor.cli.output_options import PATH, output_options
+from tfdoctor.cli.target_options import matrix_option, quick_option, target_options
 from tfdoctor.collect.probes.sysroot import read_sysroot
+from tfdoctor.commands.target import TargetOptions
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.report.check import snapshot_screen
+from tfdoctor.report.destination import Destination
 
 
 @click.command()

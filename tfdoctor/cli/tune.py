@@ -6,14 +6,15 @@ import click
 
 from tfdoctor.base.errors import INTERRUPTED, BadInput
 from tfdoctor.cli.asking import agrees
-from tfdoctor.cli.output_options import Destination, output_options
-from tfdoctor.cli.target_options import TargetOptions
+from tfdoctor.cli.output_options import output_options
 from tfdoctor.collect.tune.knobs import axes_for
 from tfdoctor.collect.tune.runs import Goal, run_once
 from tfdoctor.collect.tune.tuner import Tuner
-from tfdoctor.diagnose.bench.conditions import login_node
+from tfdoctor.commands.target import TargetOptions
+from tfdoctor.diagnose.bench.conditions import login_node_warning
 from tfdoctor.diagnose.tune import outcome
 from tfdoctor.knowledge.matrix.load import shipped_matrix
+from tfdoctor.report.destination import Destination
 from tfdoctor.report.progress import ProgressDisplay
 from tfdoctor.report.tune import tune_screen
 
@@ -52,7 +53,7 @@ def tune(
     # Only the machine, the job's share of it and the variables matter, so any Python serves.
     snapshot = TargetOptions(sys.executable, None, None).snapshot(shipped_matrix(), quick=True)
     with ProgressDisplay() as progress:
-        if finding := login_node(snapshot):
+        if finding := login_node_warning(snapshot):
             progress.warn(finding)
         if not yes:
             _ask_to_run(budget)

@@ -7,11 +7,12 @@ from pathlib import Path
 import click
 
 from tfdoctor.base.errors import DoctorError
-from tfdoctor.cli.output_options import PATH, Destination, complain, html_option, output_options
+from tfdoctor.cli.output_options import PATH, html_option, output_options
 from tfdoctor.collect.saved_files import load_trace
 from tfdoctor.collect.watch.job import Job
 from tfdoctor.collect.watch.totals import SamplerFolder
 from tfdoctor.model.trace import Trace
+from tfdoctor.report.destination import Destination, complain
 
 
 @click.command(context_settings={"allow_interspersed_args": False})

@@ -1,10 +1,8 @@
 """Reads a policy strictly, and writes a first one."""
 
-import contextlib
-import json
 import re
 import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +11,10 @@ from packaging.specifiers import SpecifierSet
 
 from tfdoctor.base.errors import BadInput
 from tfdoctor.base.text import read_text
-from tfdoctor.knowledge.matrix.query import minor
 from tfdoctor.knowledge.workloads import CHOICES
-from tfdoctor.model.bench_figures import usual_products
-from tfdoctor.model.facts import NotKnown, known_or
-from tfdoctor.model.measurements import BenchResult, snapshot_of
-from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS
 from tfdoctor.model.policy import (
     INSTRUCTION,
+    USUAL_INSTRUCTIONS,
     Floor,
     Policy,
     Requirements,
@@ -28,7 +22,6 @@ from tfdoctor.model.policy import (
     nearest,
     version_range,
 )
-from tfdoctor.model.snapshot import Snapshot
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -42,9 +35,6 @@ _TABLES: dict[str, type[msgspec.Struct]] = {
     "waivers": Waiver,
 }
 _CHOICES = {"fail_on", "mode", "workload", "rule"}  # Their values are read in any letter case.
-_WRITTEN_SETS = ("avx2", "avx512f", "sve")
-_WRITTEN_PACKAGES = (*TENSORFLOW_DISTRIBUTIONS, "keras", "tensorflow-probability", "horovod")
-_MEMORY_MARGIN, _SPEED_MARGIN = 0.95, 0.7
 
 
 def find_policy() -> Path | None:
@@ -106,7 +96,7 @@ class _Reader:
             raise self._refusal(name, f"there is no workload `{name}`.{nearest(name, CHOICES)}")
         for name in (one for one in policy.require.instructions if not INSTRUCTION.fullmatch(one)):
             raise self._refusal(
-                name, f"`{name}` is no instruction set.{nearest(name, _WRITTEN_SETS)}"
+                name, f"`{name}` is no instruction set.{nearest(name, USUAL_INSTRUCTIONS)}"
             )
         return policy
 
@@ -177,42 +167,3 @@ def _decode(kind: type, value: Any) -> object:
     if kind is not SpecifierSet or not isinstance(value, str):
         raise ValueError("Expected a version range in quotes")
     return version_range(value)
-
-
-def first_policy(run: BenchResult | Snapshot) -> str:
-    snapshot = snapshot_of(run)
-    lines = ["# What a good node had. Delete what does not matter.", "schema_version = 1"]
-    lines += _table("[require]", _required(snapshot))
-    lines += _table("[require.packages]", _versions(snapshot))
-    for one in usual_products(run.measurements) if isinstance(run, BenchResult) else ():
-        floor = {"workload": one.workload, "device": one.device, "mode": one.mode}
-        speed = float(f"{_SPEED_MARGIN * one.value:.2g}")
-        lines += _table("[[floors]]", [*floor.items(), ("at_least", speed)])
-    return "\n".join(lines) + "\n"
-
-
-def _table(head: str, rows: Iterable[tuple[str, object]]) -> list[str]:
-    return ["", head, *(f"{key} = {json.dumps(value)}" for key, value in rows if value)]
-
-
-def _versions(snapshot: Snapshot) -> Iterator[tuple[str, str]]:
-    for name in _WRITTEN_PACKAGES:
-        with contextlib.suppress(NotKnown):
-            if package := snapshot.environment.package(name):
-                yield name, f"=={minor(package.release)}.*"
-
-
-def _required(snapshot: Snapshot) -> Iterator[tuple[str, object]]:
-    machine, environment = snapshot.machine, snapshot.environment
-    if environment.interpreter is not None:
-        yield "python", f"=={environment.python.minor_version}.*"
-    yield "instructions", [one for one in _WRITTEN_SETS if one in known_or(machine.cpu.flags, ())]
-    memory = known_or(snapshot.allocation.memory_mib, None) or known_or(machine.memory.total_mib, 0)
-    yield (
-        "memory_gib",
-        int(_MEMORY_MARGIN * min(memory, known_or(machine.memory.total_mib, 0)) / 1024),
-    )
-    gpus = sum(device.is_gpu for device in environment.live.working_devices)
-    yield "gpus", gpus
-    if gpus and (driver := known_or(machine.driver.version, None)):
-        yield "driver", f">={driver.partition('.')[0]}"

@@ -19,12 +19,6 @@ D = TypeVar("D", bound=Document)
 MAX_FILE_MIB = 16
 
 
-def to_json(document: Document) -> str:
-    fields = msgspec.to_builtins(document)
-    # Plain ASCII survives any console encoding, and holds no raw control character.
-    return json.dumps({"schema_version": SCHEMA_VERSION, **fields}, indent=2) + "\n"
-
-
 def load_snapshot(path: Path) -> Snapshot:
     """A saved snapshot, or the one inside a saved check or bench result."""
     return snapshot_of(load_snapshot_or_run(path))

@@ -1,10 +1,8 @@
 """What to do about a problem, and how that is spelled for the target's installer and shell."""
 
 import posixpath
-import re
-import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tfdoctor.diagnose.installers import OWN_ENVIRONMENT, Change, commands_for, why_not_in_place
 from tfdoctor.model.environment import Environment
@@ -14,17 +12,20 @@ from tfdoctor.model.snapshot import Snapshot
 
 @dataclass(frozen=True)
 class Remedy:
-    """A step that only words can give. Subclasses add commands."""
+    """What to do, in words. Subclasses add commands, which they spell for the target."""
 
     summary: str
+    lines: Sequence[str] = field(default=(), kw_only=True)  # For a shell, and already quoted.
+    code: Sequence[str] = field(default=(), kw_only=True)  # Python, for the user's script.
 
     def commands(self, environment: Environment) -> list[str]:
-        return []
+        return list(self.lines)
 
-    def as_fix(self, snapshot: Snapshot) -> Fix:
-        commands = tuple(self.commands(snapshot.environment))
-        where = " Do so in the environment that --via enters." if snapshot.via and commands else ""
-        return Fix(self.summary + where, commands)
+    def as_fix(self, target: Snapshot | None) -> Fix:
+        commands = self.commands(target.environment) if target else self.lines
+        is_remote = target is not None and target.via and commands
+        where = " Do so in the environment that --via enters." if is_remote else ""
+        return Fix(self.summary + where, tuple(commands), tuple(self.code))
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Run(Remedy):
     words: Sequence[str]
 
     def commands(self, environment: Environment) -> list[str]:
-        return [_command(self.words, environment)]
+        return [environment.os.shell.command(self.words)]
 
 
 @dataclass(frozen=True)
@@ -40,20 +41,7 @@ class SetVariables(Remedy):
     values: Mapping[str, str | None]  # None unsets it.
 
     def commands(self, environment: Environment) -> list[str]:
-        if environment.os.is_windows:
-            return [f'set "{name}={value or ""}"' for name, value in self.values.items()]
-        return [
-            f"unset {name}" if value is None else f"export {name}={shlex.quote(value)}"
-            for name, value in self.values.items()
-        ]
-
-
-@dataclass(frozen=True)
-class Shell(Remedy):
-    lines: Sequence[str]  # Already quoted.
-
-    def commands(self, environment: Environment) -> list[str]:
-        return list(self.lines)
+        return environment.os.shell.set_variables(self.values)
 
 
 @dataclass(frozen=True)
@@ -63,11 +51,13 @@ class Install(Remedy):
     change: Change
 
     def commands(self, environment: Environment) -> list[str]:
-        return [_command(words, environment) for words in commands_for(self.change, environment)]
+        return list(map(environment.os.shell.command, commands_for(self.change, environment)))
 
-    def as_fix(self, snapshot: Snapshot) -> Fix:
-        fix, environment = super().as_fix(snapshot), snapshot.environment
-        if environment.python.project is None and (why := why_not_in_place(environment)):
+    def as_fix(self, target: Snapshot | None) -> Fix:
+        fix = super().as_fix(target)
+        if target is None or target.environment.python.project is not None:
+            return fix
+        if why := why_not_in_place(target.environment):
             advice = f"Since {why}, use an environment of your own, `{OWN_ENVIRONMENT}`."
             return Fix(f"{fix.summary} {advice}", fix.commands)
         return fix
@@ -86,31 +76,16 @@ def entry_for(folder: str, environment: Environment) -> str | None:
 
 def with_folder(
     summary: str, variable: str, folders: Sequence[str], environment: Environment
-) -> Shell:
-    """Put them first."""
-    if environment.os.is_windows:
-        return Shell(summary, [f'set "{variable}={";".join(folders)};%{variable}%"'])
-    # An empty entry would mean the current folder.
-    rest = ':"$PATH"' if variable == "PATH" else f'"${{{variable}:+:${variable}}}"'
-    return Shell(summary, [f"export {variable}={shlex.quote(':'.join(folders))}{rest}"])
+) -> Remedy:
+    return Remedy(summary, lines=[environment.os.shell.put_first(variable, folders)])
 
 
 def without_folder(variable: str, entry: str, environment: Environment) -> SetVariables:
-    separator = ";" if environment.os.is_windows else ":"
+    separator = environment.os.shell.path_separator
     entries = environment.variables.get(variable, "").split(separator)
     value = separator.join(one for one in entries if one and one != entry)
     summary = f"Take that folder off {variable}, or unload the module that put it there."
     return SetVariables(summary, {variable: value or None})
-
-
-def _command(words: Sequence[str], environment: Environment) -> str:
-    if not environment.os.is_windows:
-        return shlex.join(words)
-    # For cmd.exe, where < and > in a requirement are redirections unless quoted.
-    return " ".join(
-        word if re.fullmatch(r"[\w.:\\/-]+", word) else '"' + word.replace('"', '""') + '"'
-        for word in words
-    )
 
 
 def run_doctor(summary: str, snapshot: Snapshot, *words: str) -> Remedy:

@@ -7,16 +7,17 @@ from collections.abc import Iterator, Sequence
 
 from tfdoctor.base.privacy import scrub, scrub_command
 from tfdoctor.base.wording import count, figure, times
-from tfdoctor.collect.timing.plan import usable_cpus
-from tfdoctor.collect.tune.knobs import AS_IT_IS, Change, has_several_numa_nodes
+from tfdoctor.collect.tune.knobs import AS_IT_IS, Change
 from tfdoctor.collect.tune.tuner import FEWEST_PAIRS, LEAST_GAIN, Tuner
 from tfdoctor.diagnose.remedies import Run, SetVariables
+from tfdoctor.knowledge.variables import ONEDNN_SWITCH
 from tfdoctor.model.bench_figures import advice
 from tfdoctor.model.findings import Finding, Fix, Unchecked
 from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.tuning import Trial, TuneResult
+from tfdoctor.model.usable import usable_cpus
 
-_ROUNDS_DIFFERENTLY = ("TF_ENABLE_ONEDNN_OPTS", "TF_XLA_FLAGS", "CUDA_VISIBLE_DEVICES")
+_ROUNDS_DIFFERENTLY = (ONEDNN_SWITCH, "TF_XLA_FLAGS", "CUDA_VISIBLE_DEVICES")
 
 
 def outcome(tuner: Tuner, command: Sequence[str], snapshot: Snapshot) -> TuneResult:
@@ -92,5 +93,5 @@ def _no_winner(tuner: Tuner) -> Finding:
 def _unknown(tuner: Tuner, snapshot: Snapshot) -> Iterator[Unchecked]:
     if tuner.was_cut_short:
         yield Unchecked("further settings", "the search was stopped before its end")
-    if has_several_numa_nodes(snapshot) and not shutil.which("numactl"):
+    if snapshot.machine.cpu.has_several_numa_nodes and not shutil.which("numactl"):
         yield Unchecked("NUMA binding", "there is no `numactl`")

@@ -1,10 +1,12 @@
 """What `cluster` found on every node."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from tfdoctor.model.document import Document
 from tfdoctor.model.facts import Record
 from tfdoctor.model.findings import Finding, Unchecked
+from tfdoctor.model.measurements import BenchResult
+from tfdoctor.model.snapshot import Snapshot
 
 Status = Literal["checked", "busy", "down", "hung", "failed"]
 
@@ -30,3 +32,11 @@ class ClusterReport(Document, frozen=True, kw_only=True, tag="cluster"):
     nodes: tuple[Node, ...]
     groups: tuple[Group, ...]  # The largest first.
     facts: dict[str, str | None]  # Those of the first group.
+
+
+class Visit(NamedTuple):
+    """What was learned of one node."""
+
+    node: Node
+    snapshot: Snapshot | None = None
+    timings: BenchResult | None = None

@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import field
 
+from tfdoctor.base.shell import Shell
 from tfdoctor.model.cuda import Library, TensorFlowBuild, XlaTool
 from tfdoctor.model.facts import NOT_RECORDED, NotKnown, Record, Unknown, known, known_or
 from tfdoctor.model.live import Live
@@ -55,6 +56,10 @@ class OperatingSystem(Record, frozen=True):
     @property
     def is_windows(self) -> bool:
         return self.family == "Windows"
+
+    @property
+    def shell(self) -> Shell:
+        return Shell.of(self.is_windows)
 
 
 class Dll(Record, frozen=True):

@@ -56,3 +56,7 @@ def unknown_facts(value: object, path: str = "") -> Iterator[tuple[str, Unknown]
     elif isinstance(value, tuple):
         for index, item in enumerate(value):
             yield from unknown_facts(item, f"{path}[{index}]")
+
+
+class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Base of what people write. A mistyped key is an error, or it could switch a rule off."""

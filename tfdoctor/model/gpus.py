@@ -1,8 +1,11 @@
 """Graphics cards, and NVIDIA's driver."""
 
+from collections import Counter
+from collections.abc import Iterable
 from typing import Literal
 
-from tfdoctor.model.facts import NOT_RECORDED, Record, Unknown
+from tfdoctor.base.wording import listing
+from tfdoctor.model.facts import NOT_RECORDED, Record, Unknown, known_or
 
 
 class Card(Record, frozen=True):
@@ -71,3 +74,13 @@ def _is_named_by(gpu: Gpu, entry: str) -> bool:
     if entry.startswith("GPU-"):
         return isinstance(gpu.uuid, Unknown) or gpu.uuid.startswith(entry)
     return entry == str(gpu.index)
+
+
+def cards(gpus: Iterable[Gpu]) -> str:
+    names = Counter(map(_card, gpus))
+    return listing(f"{number} x {name}" for name, number in names.items())
+
+
+def _card(gpu: Gpu) -> str:
+    name, memory = known_or(gpu.name, "NVIDIA GPU"), known_or(gpu.memory_mib, 0)
+    return f"{name} ({memory / 1024:.0f} GiB)" if memory else name

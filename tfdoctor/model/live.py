@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import field
 
+from tfdoctor.base.wording import capitalised, quote
 from tfdoctor.model.facts import NOT_RECORDED, Record, Unknown, known_or
 
 SIGNALS_OF_A_DAMAGED_LIBRARY = ("SIGBUS", "SIGSEGV")
@@ -129,3 +130,20 @@ class Live(Record, frozen=True):
     @property
     def gpu_works(self) -> bool:
         return any(device.is_gpu for device in self.working_devices)
+
+
+def failure_evidence(failure: Failure) -> list[str]:
+    evidence = [quote(capitalised(failure.message))]
+    if failure.how == "timed-out":
+        return evidence + ([f"It was importing {failure.location}."] if failure.location else [])
+    if failure.location:
+        evidence.append(f"At {failure.location}")
+    # What Python's fault handler adds is already in the lines above.
+    printed = failure.output.partition("Fatal Python error:")[0].strip()
+    if failure.how == "crashed" and printed:
+        evidence.append(f"Last printed: {quote(printed.splitlines()[-1])}")
+    return evidence
+
+
+def not_run(why: str) -> Live:
+    return Live(imports=Unknown(why), devices=Unknown(why))

@@ -36,6 +36,10 @@ class Cpu(Record, frozen=True):
         return -(-logical // physical) if logical and physical else 1
 
     @property
+    def has_several_numa_nodes(self) -> bool:
+        return known_or(self.numa_nodes, 1) > 1
+
+    @property
     def is_x86(self) -> bool:
         return known_or(self.architecture, "").lower() in ("x86_64", "amd64")
 

@@ -12,8 +12,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from tfdoctor.base.errors import BadInput
-from tfdoctor.knowledge.matrix.schema import Entry
-from tfdoctor.model.facts import Count
+from tfdoctor.model.facts import Count, Entry
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.measurements import Mode
 from tfdoctor.model.packages import normalised
@@ -22,6 +21,7 @@ Amount = Annotated[float, Meta(gt=0, le=1e18)]
 Words = Annotated[str, Meta(pattern=r"\S")]
 
 INSTRUCTION = re.compile(r"(s?sse|avx|amx_|fma|f16c|asimd|sve|sme|bf16|i8mm)[a-z0-9_]*")
+USUAL_INSTRUCTIONS = ("avx2", "avx512f", "sve")
 _AMOUNTS = {
     "gpus": "gpus",
     "gpu": "gpus",

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from tfdoctor.base.wording import cards, count, gibibytes, listing
+from tfdoctor.base.wording import count, gibibytes, listing
 from tfdoctor.model.environment import Environment
 from tfdoctor.model.facts import NotKnown, Unknown, known, known_or
+from tfdoctor.model.gpus import cards
 from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.report.screen import Screen
 

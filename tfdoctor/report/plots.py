@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tfdoctor.base.wording import short_figure
-from tfdoctor.diagnose.bench.device_and_mode import duels, first_lasting_win
+from tfdoctor.diagnose.bench.device_and_mode import cpu_against_gpu, first_lasting_win
 from tfdoctor.diagnose.compare.comparison import letter
 from tfdoctor.knowledge.workloads import WORKLOADS, title_of
 from tfdoctor.model.bench_figures import MODE_NAMES, select
@@ -107,7 +107,7 @@ def bench_plots(measurements: Sequence[Measurement]) -> Iterator[Plot]:
         plain = [one for one in rows if not one.details]
         if len({one.size for one in plain}) > 1:
             label = WORKLOADS[rows[0].workload].size_label.format(0).replace("0", "n")
-            start = first_lasting_win(duels(plain, "size"))
+            start = first_lasting_win(cpu_against_gpu(plain, "size"))
             yield Plot(title, label, unit, _series(_by_device_and_mode(plain), "size"), start)
         if several := [one for one in rows if one.chains > 1]:
             alike = [
@@ -115,7 +115,7 @@ def bench_plots(measurements: Sequence[Measurement]) -> Iterator[Plot]:
                 for one in select(rows, size=several[0].size, mode=several[0].mode)
                 if one.is_default
             ]
-            start = first_lasting_win(duels(alike, "chains"))
+            start = first_lasting_win(cpu_against_gpu(alike, "chains"))
             yield Plot(
                 f"{title}, by chains",
                 "chains",

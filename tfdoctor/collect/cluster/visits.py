@@ -11,26 +11,16 @@ from tfdoctor.collect.cluster.launchers import BUSY, Launcher, is_down, is_taken
 from tfdoctor.collect.probes.live import LiveTensorFlow
 from tfdoctor.collect.probes.snapshot import take_snapshot
 from tfdoctor.collect.target.locate import Target
-from tfdoctor.collect.target.worker import Limits, Worker
-from tfdoctor.commands.bench import run_bench
-from tfdoctor.diagnose.cluster.fleet import Visit
+from tfdoctor.collect.target.worker import Limits, NoAnswer, Worker
+from tfdoctor.collect.timing.run import time_target
 from tfdoctor.knowledge.matrix.query import Matrix
-from tfdoctor.model.cluster import Node, Status
-from tfdoctor.model.findings import Finding
+from tfdoctor.model.cluster import Node, Status, Visit
 
 _LIMITS_FOR_A_NODE = 3  # A node that stalls in every probe must not take a limit for each.
 
 
-class _Unwatched:
-    def advance(self, label: str, share: float) -> None:
-        """A line for every node's every step would bury the count of nodes."""
-
-    def warn(self, finding: Finding) -> None:
-        """Its one warning is of a login node, and these are the nodes that were asked for."""
-
-
 @dataclass
-class Tour:
+class NodeVisitor:
     launcher: Launcher
     target: Target
     limits: Limits
@@ -98,14 +88,14 @@ class Tour:
         if failure is not None and failure.how == "timed-out":
             return Visit(Node(name, "hung", f"`import tensorflow` gave {failure.message}"))
         can_time = self.workloads and snapshot.environment.live.working_devices
-        timings = run_bench(worker, _Unwatched(), "quick", self.workloads) if can_time else None
+        timings = time_target(worker, "quick", self.workloads) if can_time else None
         return Visit(Node(name, "checked"), snapshot, timings)
 
 
 def _unreached(name: str, error: CannotExamine) -> Node:
-    failure = error.failure
-    if failure is None:
+    if not isinstance(error, NoAnswer):
         return Node(name, "failed", quote(str(error)))
+    failure = error.failure
     said = " ".join(line for line in failure.output.splitlines() if line.strip("- "))
     if BUSY.search(said):
         return Node(name, "busy", "it was not free in time")

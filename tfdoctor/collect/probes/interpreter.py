@@ -11,40 +11,10 @@ from tfdoctor.base.privacy import scrub
 from tfdoctor.collect.probes.facts import ask
 from tfdoctor.collect.probes.text import mounts
 from tfdoctor.collect.target.worker import Worker
+from tfdoctor.knowledge.variables import RECORDED_VARIABLES
 from tfdoctor.model.environment import BACKUP_FOLDER, OperatingSystem, Project, Python
 from tfdoctor.model.facts import Unknown
 
-# Whole names only: Terraform keeps its tokens under TF_ too.
-ALLOWED_VARIABLES = (
-    "TF_NUM_INTRAOP_THREADS",
-    "TF_NUM_INTEROP_THREADS",
-    "OMP_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "OMP_PROC_BIND",
-    "OMP_PLACES",
-    "KMP_AFFINITY",
-    "KMP_BLOCKTIME",
-    "TF_ENABLE_ONEDNN_OPTS",
-    "ONEDNN_MAX_CPU_ISA",
-    "DNNL_MAX_CPU_ISA",
-    "KMP_DUPLICATE_LIB_OK",
-    "CUDA_LAUNCH_BLOCKING",
-    "TF_XLA_FLAGS",
-    "XLA_FLAGS",
-    "TF_CPP_MIN_LOG_LEVEL",
-    "TF_USE_LEGACY_KERAS",
-    "KERAS_BACKEND",
-    "CUDA_VISIBLE_DEVICES",
-    "CUDA_DEVICE_ORDER",
-    "NVIDIA_VISIBLE_DEVICES",
-    "LD_LIBRARY_PATH",
-    "LD_PRELOAD",
-    "PYTHONPATH",
-    "PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION",
-    "LOADEDMODULES",
-    "TF_CONFIG",
-)
 _INSTALLERS = ("uv", "conda", "mamba", "micromamba")
 _UV_LOCK, _POETRY_LOCK = "../uv.lock", "../poetry.lock"
 
@@ -86,7 +56,7 @@ def probe_interpreter(worker: Worker) -> tuple[Python, OperatingSystem, dict[str
         "interpreter.describe",
         _Interpreter,
         "the interpreter",
-        variables=ALLOWED_VARIABLES,
+        variables=RECORDED_VARIABLES,
         markers=(_UV_LOCK, _POETRY_LOCK, BACKUP_FOLDER, *_CONTAINER_MARKERS),
         tools=_INSTALLERS,
     )

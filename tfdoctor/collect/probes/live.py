@@ -27,10 +27,6 @@ class _Runtime(msgspec.Struct):
     instructions: int | None
 
 
-def not_run(why: str) -> Live:
-    return Live(imports=Unknown(why), devices=Unknown(why))
-
-
 def gpus_to_touch(gpus: tuple[Gpu, ...] | Unknown, selection: str | None) -> list[str] | None:
     """The UUIDs of the free cards if another job holds one exclusively; otherwise None."""
     selected = selected_gpus(known_or(gpus, ()), selection)

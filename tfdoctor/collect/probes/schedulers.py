@@ -60,6 +60,15 @@ def read_ranks(variables: Variables) -> tuple[str | None, int | Unknown]:
     return "srun", counts[node] if node < len(counts) else _junk("SLURM_STEP_TASKS_PER_NODE")
 
 
+def granted_memory_mib(variables: Variables) -> int:
+    """What Slurm gave the job on this node, or 0."""
+    for_node, for_cpu, cpus = (
+        number(variables.get(f"SLURM_{name}")) or 0
+        for name in ("MEM_PER_NODE", "MEM_PER_CPU", "CPUS_ON_NODE")
+    )
+    return for_node or for_cpu * cpus
+
+
 def expand_counts(text: str) -> list[int]:
     """Slurm's "72(x2),36" is 72, 72, 36. Anything else gives nothing."""
     counts: list[int] = []

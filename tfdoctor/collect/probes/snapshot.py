@@ -13,7 +13,7 @@ from tfdoctor import __version__
 from tfdoctor.collect.probes.cuda import probe_cuda
 from tfdoctor.collect.probes.facts import ask
 from tfdoctor.collect.probes.interpreter import probe_interpreter
-from tfdoctor.collect.probes.live import LiveTensorFlow, gpus_to_touch, not_run
+from tfdoctor.collect.probes.live import LiveTensorFlow, gpus_to_touch
 from tfdoctor.collect.probes.machine import probe_machine
 from tfdoctor.collect.probes.ownership import add_ownership
 from tfdoctor.collect.probes.packages import probe_conda_packages, probe_packages
@@ -29,7 +29,7 @@ from tfdoctor.model.environment import (
     Windows,
 )
 from tfdoctor.model.facts import NotKnown, Unknown, known_or, parse_version
-from tfdoctor.model.live import Import, Live
+from tfdoctor.model.live import Import, Live, not_run
 from tfdoctor.model.machine import Machine
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS, OutsideFolder, Package
 from tfdoctor.model.snapshot import Snapshot

@@ -6,7 +6,6 @@ from pathlib import Path
 from tfdoctor.base.errors import BadInput
 from tfdoctor.collect.probes import allocation, cgroups, linux, linux_cpu
 from tfdoctor.collect.probes.interpreter import distribution_name
-from tfdoctor.collect.probes.live import not_run
 from tfdoctor.collect.probes.machine import FILE_PATTERNS
 from tfdoctor.collect.probes.snapshot import new_snapshot
 from tfdoctor.in_target.worker.system import read_files
@@ -14,6 +13,7 @@ from tfdoctor.model.cuda import TensorFlowBuild
 from tfdoctor.model.environment import NO_SOFTWARE, Environment, OperatingSystem
 from tfdoctor.model.facts import Unknown
 from tfdoctor.model.gpus import Driver
+from tfdoctor.model.live import not_run
 from tfdoctor.model.machine import Machine
 from tfdoctor.model.snapshot import Snapshot
 

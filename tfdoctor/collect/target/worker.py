@@ -24,6 +24,14 @@ _STACK_LINES = ("Traceback (most", "  File ", "    ")
 Waiting = Callable[[str, float, float], None]  # For what, the seconds so far, and the limit.
 
 
+class NoAnswer(CannotExamine):
+    """The command started, but no Python answered."""
+
+    def __init__(self, message: str, failure: Failure) -> None:
+        super().__init__(message)
+        self.failure = failure
+
+
 @dataclass(frozen=True)
 class Limits:
     """Seconds for one job."""
@@ -103,7 +111,7 @@ class Worker:
     def _launch(self) -> Connection:
         # A prefix may have to pull an image or wait in a queue.
         limit = self.limits.tensorflow + self.limits.queue if self.target.via else self.limits.probe
-        complaints = []
+        complaints: list[CannotExamine] = []
         for interpreter in self.target.interpreters:
             command = [*self.target.via, interpreter]
             name = scrub(shlex.join(command))
@@ -115,7 +123,7 @@ class Worker:
             except JobFailed as error:
                 self._disconnect()
                 words = _complaint(name, error.failure, bool(self.target.via))
-                complaints.append(CannotExamine(words, error.failure))
+                complaints.append(NoAnswer(words, error.failure))
                 if error.failure.how == "timed-out":
                     break
             else:

@@ -7,16 +7,16 @@ from pathlib import PurePath
 
 from msgspec.structs import replace
 
-from tfdoctor.collect.timing.plan import Plan, usable_cpus
+from tfdoctor.collect.timing.plan import Plan
 from tfdoctor.collect.timing.runner import Advance, Runner
-from tfdoctor.collect.timing.search import Search, thread_counts
+from tfdoctor.collect.timing.search import Search, thread_axes
 from tfdoctor.collect.timing.worker_pool import posts_of
-from tfdoctor.diagnose.check.pools import default_threads, thread_count
 from tfdoctor.knowledge.workloads import WORKLOADS
-from tfdoctor.model.facts import NotKnown, known_or
+from tfdoctor.model.facts import known_or
 from tfdoctor.model.findings import Unchecked
 from tfdoctor.model.measurements import Case
 from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.usable import default_pools, usable_cpus
 
 Experiment = Callable[[Advance], None]
 
@@ -25,24 +25,7 @@ _SCHEDULERS = {"srun", "salloc", "qrsh", "bsub", "mpirun", "mpiexec"}
 _MOST_TENSORFLOWS = 8
 _MOST_BEHIND_A_PREFIX = 8
 _THREADS_OF_A_WORKER = 6  # Its own, and those that the doctor has for it.
-_INTER_OP_COUNTS = (1, 2, 4, 8)
 _CPUS_FOR_A_LARGE_BATCH = 16
-
-
-def default_pools(snapshot: Snapshot) -> tuple[int, int]:
-    """The intra-op and inter-op threads that the user gets."""
-    try:
-        default = default_threads(snapshot)
-    except NotKnown:
-        default = usable_cpus(snapshot)
-    variables = snapshot.environment.variables
-    intra, inter = (variables.get(f"TF_NUM_{kind}OP_THREADS", "") for kind in ("INTRA", "INTER"))
-    return thread_count(intra) or default, thread_count(inter) or default
-
-
-def thread_axes(cpus: int, cores: int, default: tuple[int, int]) -> list[list[int]]:
-    inter_op = sorted({*(count for count in _INTER_OP_COUNTS if count <= cpus), default[1]})
-    return [thread_counts(cpus, cores, default[0]), inter_op]
 
 
 @dataclass
@@ -56,7 +39,7 @@ class Experiments:
         tuned = [one for one in self._tuned_cases() if one.workload in only]
         if not tuned and {"matmul", "simulator"}.isdisjoint(only):
             return
-        why = None if self.runner.crew.room else "there is too little memory for a second process"
+        why = None if self.runner.pool.room else "there is too little memory for a second process"
         if _SCHEDULERS.intersection(PurePath(word).name for word in via):
             why = "--via starts a job each time; run tfdoctor inside the job instead"
         if why is not None:
@@ -104,11 +87,10 @@ class Experiments:
         with_onednn = [replace(one, onednn=True)] if self._uses_onednn() is False else []
         label = _as(advance, "Timing one core")
         self.runner.interleave([*cases, *with_onednn], self.plan.rounds, label)
-        self.runner.crew.dismiss(post for case in with_onednn for post in posts_of(case))
+        self.runner.pool.dismiss(post for case in with_onednn for post in posts_of(case))
 
     def _threads(self, usual: Case, advance: Advance) -> None:
-        default, cpus = default_pools(self.snapshot), usable_cpus(self.snapshot)
-        cores = max(1, cpus // self.snapshot.machine.cpu.threads_per_core)
+        default = default_pools(self.snapshot)
         advance(f"Searching threads for {usual.workload}", 0)
 
         def case_at(point: tuple[int, ...]) -> Case:
@@ -117,7 +99,7 @@ class Experiments:
             )
 
         def get_ready(points: Sequence[tuple[int, ...]]) -> None:
-            self.runner.crew.start(post for one in points for post in posts_of(case_at(one)))
+            self.runner.pool.start(post for one in points for post in posts_of(case_at(one)))
 
         def sample(point: tuple[int, ...]) -> float | None:
             if point != default:
@@ -125,7 +107,7 @@ class Experiments:
             return self.runner.sample(case_at(point), is_kept=point != default)
 
         search = Search(
-            thread_axes(cpus, cores, default),
+            thread_axes(self.snapshot),
             sample,
             fewest_samples=self.plan.rounds,
             most_samples=2 * self.plan.rounds,
@@ -147,7 +129,7 @@ class Experiments:
             return
         flipped = [replace(case, onednn=not is_on) for case in cases]
         self.runner.interleave(flipped, self.plan.rounds, _as(advance, "Timing oneDNN"))
-        self.runner.crew.dismiss(posts_of(flipped[0]))
+        self.runner.pool.dismiss(posts_of(flipped[0]))
 
     def _processes(self, usual: Case, is_behind_prefix: bool, advance: Advance) -> None:
         most = usable_cpus(self.snapshot)
@@ -157,12 +139,12 @@ class Experiments:
             most = min(most, _MOST_BEHIND_A_PREFIX)
         team = replace(usual, processes=max(1, most))
         if WORKLOADS[usual.workload].kind != "python":
-            most = min(most, _MOST_TENSORFLOWS, self.runner.crew.room)
+            most = min(most, _MOST_TENSORFLOWS, self.runner.pool.room)
             team = replace(usual, processes=max(1, most), intra_op=1, inter_op=1)
         if most > 1:
             label = f"Timing {usual.workload} in {most} processes"
             self.runner.interleave([team], self.plan.rounds, _as(advance, label))
-            self.runner.crew.dismiss(posts_of(team))
+            self.runner.pool.dismiss(posts_of(team))
 
 
 def _as(advance: Advance, label: str) -> Advance:

@@ -7,11 +7,12 @@ from typing import Literal
 from msgspec.structs import replace
 
 from tfdoctor.knowledge.workloads import WORKLOADS, Workload
-from tfdoctor.model.facts import NotKnown, Unknown, known_or, parse_version
+from tfdoctor.model.facts import Unknown, known_or, parse_version
 from tfdoctor.model.findings import Unchecked
 from tfdoctor.model.live import Device
 from tfdoctor.model.measurements import MODES, PLAIN_SAMPLER, UNPLACED, Case
 from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.usable import usable_cpus, usable_memory_mib
 
 Effort = Literal["quick", "usual", "full"]
 
@@ -54,16 +55,7 @@ def plan_run(snapshot: Snapshot, effort: Effort, only: Collection[str]) -> Plan:
 def free_mib(snapshot: Snapshot) -> int:
     """Beside the TensorFlow that is running."""
     free = known_or(snapshot.machine.memory.available_mib, _ASSUMED_MIB)
-    return max(
-        0, min(free, known_or(snapshot.allocation.memory_mib, None) or free) - _TENSORFLOW_MIB
-    )
-
-
-def usable_cpus(snapshot: Snapshot) -> int:
-    try:
-        return snapshot.allocation.cpus_per_rank()
-    except NotKnown:
-        return known_or(snapshot.allocation.cpus, 1)
+    return max(0, usable_memory_mib(snapshot, free) - _TENSORFLOW_MIB)
 
 
 def _order(case: Case) -> tuple[object, ...]:

@@ -1,4 +1,4 @@
-"""Times cases in the crew's workers. A case that fails costs no other case its figure."""
+"""Times cases in the pool's workers. A case that fails costs no other case its figure."""
 
 import math
 import time
@@ -11,7 +11,7 @@ from msgspec.structs import asdict, replace
 
 from tfdoctor.collect.target.connection import Connection, JobFailed
 from tfdoctor.collect.target.worker import Worker
-from tfdoctor.collect.timing.worker_pool import Crew, posts_of, side_by_side
+from tfdoctor.collect.timing.worker_pool import WorkerPool, posts_of, side_by_side
 from tfdoctor.knowledge.workloads import WORKLOADS
 from tfdoctor.model.findings import Unchecked
 from tfdoctor.model.live import Failure
@@ -61,8 +61,8 @@ class _Trial:
 
 
 class Runner:
-    def __init__(self, crew: Crew, sample_seconds: float, has_several_devices: bool) -> None:
-        self.crew = crew
+    def __init__(self, pool: WorkerPool, sample_seconds: float, has_several_devices: bool) -> None:
+        self.pool = pool
         self.roles: dict[Case, Literal["searched", "winner"]] = {}
         self.left_out: list[Unchecked] = []
         self._sample_seconds = sample_seconds
@@ -75,7 +75,7 @@ class Runner:
 
         A case in another setting is timed in turn with its default, where that has been timed.
         """
-        self.crew.start(post for case in cases for post in posts_of(case))
+        self.pool.start(post for case in cases for post in posts_of(case))
         timed = []
         for done, case in enumerate(cases):
             advance(f"Warming up {case.workload}", done / len(cases) / 2)
@@ -147,7 +147,7 @@ class Runner:
         if trial.failed is not None:
             return None
         try:
-            workers = [self.crew.worker(post) for post in posts_of(trial.case)]
+            workers = [self.pool.worker(post) for post in posts_of(trial.case)]
             connections = [worker.start() for worker in workers]
             if connections != trial.prepared_in:
                 self._prepare(trial, workers)

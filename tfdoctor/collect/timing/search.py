@@ -10,10 +10,14 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
+from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.usable import default_pools, usable_cores, usable_cpus
+
 V = TypeVar("V", bound=Hashable)
 
 _COARSE_STEPS = 4
 _MOST_PASSES = 3
+_INTER_OP_COUNTS = (1, 2, 4, 8)
 _WORTH_A_MOVE, _WORTH_A_SETTING = math.log(1.005), math.log(1.02)
 _LEAST_NOISE = 0.01
 _NOISE_BEFORE_ANY_REPEAT = 0.1
@@ -133,3 +137,11 @@ def thread_counts(most: int, *also: int) -> list[int]:
     """1, 2, 3, 4, 6, 8, 12, ... up to `most`."""
     steps = (base << power for power in range(most.bit_length()) for base in (1, 3))
     return sorted({*(step for step in steps if step < most), most, *also})
+
+
+def thread_axes(snapshot: Snapshot) -> list[list[int]]:
+    """The intra-op and the inter-op counts to try, with those that the user has now."""
+    cpus = usable_cpus(snapshot)
+    intra_now, inter_now = default_pools(snapshot)
+    inter_op = sorted({*(count for count in _INTER_OP_COUNTS if count <= cpus), inter_now})
+    return [thread_counts(cpus, usable_cores(snapshot), intra_now), inter_op]

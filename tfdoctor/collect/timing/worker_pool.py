@@ -9,8 +9,10 @@ from typing import NamedTuple, TypeVar
 from tfdoctor.collect.probes.live import LiveTensorFlow
 from tfdoctor.collect.target.connection import JobFailed
 from tfdoctor.collect.target.worker import Worker
+from tfdoctor.knowledge.variables import variables_for
 from tfdoctor.knowledge.workloads import WORKLOADS
 from tfdoctor.model.measurements import Case, Setting
+from tfdoctor.model.threads import ACCELERATE, BLAS_POOLS
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -19,15 +21,6 @@ R = TypeVar("R")
 class Post(NamedTuple):
     setting: Setting | None  # None: it needs no TensorFlow.
     number: int
-
-
-def variables_for(setting: Setting) -> dict[str, str]:
-    values = {
-        "TF_NUM_INTRAOP_THREADS": setting.intra_op,
-        "TF_NUM_INTEROP_THREADS": setting.inter_op,
-        "TF_ENABLE_ONEDNN_OPTS": setting.onednn,
-    }
-    return {name: str(int(value)) for name, value in values.items() if value is not None}
 
 
 def posts_of(case: Case) -> list[Post]:
@@ -54,7 +47,7 @@ def side_by_side(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
     return [future.result() for future in futures]
 
 
-class Crew:
+class WorkerPool:
     def __init__(self, tensorflow: LiveTensorFlow, room: int) -> None:
         """`room` is how many more TensorFlows fit in memory."""
         self.room = room
@@ -105,11 +98,5 @@ def _environment(setting: Setting | None) -> dict[str, str]:
     """These runs are about the CPU, and NumPy's BLAS must have the same threads."""
     variables = {"CUDA_VISIBLE_DEVICES": "-1", **variables_for(setting or Setting())}
     if setting and setting.intra_op:
-        pools = (
-            "OMP_NUM_THREADS",
-            "OPENBLAS_NUM_THREADS",
-            "MKL_NUM_THREADS",
-            "VECLIB_MAXIMUM_THREADS",
-        )
-        variables |= dict.fromkeys(pools, str(setting.intra_op))
+        variables |= dict.fromkeys((*BLAS_POOLS, ACCELERATE), str(setting.intra_op))
     return variables

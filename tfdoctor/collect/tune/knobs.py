@@ -5,14 +5,13 @@ import shutil
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from tfdoctor.collect.timing.experiments import default_pools, thread_axes
-from tfdoctor.collect.timing.plan import usable_cpus
-from tfdoctor.collect.timing.search import thread_counts
-from tfdoctor.diagnose.check.pools import thread_count
+from tfdoctor.collect.timing.search import thread_axes, thread_counts
+from tfdoctor.knowledge.variables import ONEDNN_SWITCH
 from tfdoctor.model.facts import known_or
 from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.threads import BLAS_POOLS, INTER_OP, INTRA_OP, thread_count
+from tfdoctor.model.usable import default_pools, usable_cores, usable_cpus
 
-BLAS_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _AUTO_CLUSTERING = "--tf_xla_auto_jit=2 --tf_xla_cpu_global_jit"
 
 
@@ -34,15 +33,15 @@ def combined(point: Point) -> Change:
 
 def axes_for(snapshot: Snapshot) -> list[list[Change]]:
     """Each holds AS_IT_IS. The thread pools come first, each from one thread upwards."""
-    cpus, variables = usable_cpus(snapshot), snapshot.environment.variables
-    cores = max(1, cpus // snapshot.machine.cpu.threads_per_core)
+    cpus, cores = usable_cpus(snapshot), usable_cores(snapshot)
+    variables = snapshot.environment.variables
     intra_now, inter_now = default_pools(snapshot)
-    intra, inter = thread_axes(cpus, cores, (intra_now, inter_now))
-    blas_now = max(thread_count(variables.get(name, "")) or 0 for name in BLAS_VARIABLES) or cpus
+    intra, inter = thread_axes(snapshot)
+    blas_now = max(thread_count(variables.get(name, "")) for name in BLAS_POOLS) or cpus
     return [
-        _counts(["TF_NUM_INTRAOP_THREADS"], intra, intra_now),
-        _counts(["TF_NUM_INTEROP_THREADS"], inter, inter_now),
-        _counts(BLAS_VARIABLES, thread_counts(cpus, cores, blas_now), blas_now),
+        _counts([INTRA_OP], intra, intra_now),
+        _counts([INTER_OP], inter, inter_now),
+        _counts(BLAS_POOLS, thread_counts(cpus, cores, blas_now), blas_now),
         *([AS_IT_IS, *others] for others in _switches(snapshot)),
     ]
 
@@ -69,14 +68,10 @@ def _switches(snapshot: Snapshot) -> Iterator[list[Change]]:
         yield setting("CUDA_VISIBLE_DEVICES", "-1")
     if environment.os.family != "Darwin":
         # Which is the default depends on the CPU, the system and the release.
-        now = environment.variables.get("TF_ENABLE_ONEDNN_OPTS")
-        yield setting("TF_ENABLE_ONEDNN_OPTS", *(one for one in ("0", "1") if one != now))
+        now = environment.variables.get(ONEDNN_SWITCH)
+        yield setting(ONEDNN_SWITCH, *(one for one in ("0", "1") if one != now))
     if "auto_jit" not in (flags := os.environ.get("TF_XLA_FLAGS", "")):
         yield setting("TF_XLA_FLAGS", f"{flags} {_AUTO_CLUSTERING}".strip())
-    if has_several_numa_nodes(snapshot) and shutil.which("numactl"):
+    if snapshot.machine.cpu.has_several_numa_nodes and shutil.which("numactl"):
         options = (("--interleave=all",), ("--cpunodebind=0", "--membind=0"))
         yield [Change(prefix=("numactl", *words)) for words in options]
-
-
-def has_several_numa_nodes(snapshot: Snapshot) -> bool:
-    return known_or(snapshot.machine.cpu.numa_nodes, 1) > 1

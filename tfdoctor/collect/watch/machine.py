@@ -7,7 +7,7 @@ import threading
 
 from tfdoctor.collect.probes.gpus import probe_gpus
 from tfdoctor.collect.probes.machine import probe_machine
-from tfdoctor.collect.probes.text import number
+from tfdoctor.collect.probes.schedulers import granted_memory_mib
 from tfdoctor.collect.target.locate import Target
 from tfdoctor.collect.target.worker import Limits, Worker
 from tfdoctor.model.allocation import Allocation
@@ -30,11 +30,7 @@ class MachineWatch:
     def memory_limit_mib(self) -> int | None:
         """Slurm may enforce its grant without a cgroup."""
         cgroup = known_or(self.allocation.memory_mib, None) if self.allocation else None
-        for_node, for_cpu, cpus = (
-            number(os.environ.get(f"SLURM_{name}")) or 0
-            for name in ("MEM_PER_NODE", "MEM_PER_CPU", "CPUS_ON_NODE")
-        )
-        return min(filter(None, [cgroup, for_node or for_cpu * cpus]), default=None)
+        return min(filter(None, [cgroup, granted_memory_mib(os.environ)]), default=None)
 
     def close(self) -> None:
         self._is_over.set()

@@ -23,7 +23,7 @@ def why_it_failed(case: FailedCase) -> str:
     return f"XLA cannot compile or run it: {message}" if is_refused else message
 
 
-def login_node(snapshot: Snapshot) -> Finding | None:
+def login_node_warning(snapshot: Snapshot) -> Finding | None:
     allocation = snapshot.allocation
     is_outside = allocation.job is None or allocation.job.cpus is None
     if allocation.submit_command is None or not is_outside:
@@ -57,7 +57,7 @@ def of_run(result: BenchResult) -> Iterator[Finding]:
             Fix("Remove one of those reasons, and run the benchmark again."),
             severity=Severity.ERROR,
         )
-    if result.measurements and (warning := login_node(result.snapshot)):
+    if result.measurements and (warning := login_node_warning(result.snapshot)):
         yield warning
     if why := why_too_busy(result):
         fix = Fix("Run it again when nothing else is running.")

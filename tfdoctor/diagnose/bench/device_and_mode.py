@@ -122,7 +122,7 @@ def crossovers(measurements: Sequence[Measurement]) -> Iterator[Finding]:
         yield from filter(None, (over_size, over_chains))
 
 
-def duels(
+def cpu_against_gpu(
     measurements: Sequence[Measurement], axis: str
 ) -> dict[int, tuple[Measurement, Measurement]]:
     """Along `axis`, the CPU at its best and the best GPU, wherever both were timed."""
@@ -146,7 +146,7 @@ def first_lasting_win(pairs: dict[int, tuple[Measurement, Measurement]]) -> int 
 
 
 def _crossover(measurements: Sequence[Measurement], axis: str, label: str) -> Finding | None:
-    pairs = duels(measurements, axis)
+    pairs = cpu_against_gpu(measurements, axis)
     if len(pairs) < 2:
         return None
     start, points = first_lasting_win(pairs), list(pairs)

@@ -6,13 +6,13 @@ from tfdoctor.base.wording import figure, listing, times
 from tfdoctor.diagnose.bench.bazel import build_steps
 from tfdoctor.diagnose.bench.conditions import why_too_busy
 from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.knowledge.variables import ONEDNN_CAPS
 from tfdoctor.model.bench_figures import advice, select, twin
 from tfdoctor.model.findings import Finding, Fix
 from tfdoctor.model.measurements import BenchResult, Measurement
 from tfdoctor.model.speed import judge
 
 _MATTERS = 1.25  # Less headroom than this is not worth hours of building.
-_CAPS = ("ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA")
 
 
 def advise_rebuild(result: BenchResult, matrix: Matrix, xla_option: str) -> Iterator[Finding]:
@@ -28,7 +28,9 @@ def advise_rebuild(result: BenchResult, matrix: Matrix, xla_option: str) -> Iter
     reached = {wheel: _best_of_the_wheel(result, wheel) for wheel, _ in pairs}
     behind = [(wheel, blas) for wheel, blas in pairs if blas.value >= _MATTERS * reached[wheel]]
     is_clear = all(judge(blas, wheel) == "faster" for wheel, blas in behind)
-    caps = [name for name in _CAPS if name in result.snapshot.environment.variables and behind]
+    caps = [
+        name for name in ONEDNN_CAPS if name in result.snapshot.environment.variables and behind
+    ]
     ways, code = [f"unset {listing(caps)}"] if caps else [], []
     for wheel, _ in pairs:
         switched = twin(one_core, wheel, onednn=True)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from tfdoctor.base.wording import count, figure, listing, times
-from tfdoctor.collect.timing.worker_pool import variables_for
 from tfdoctor.diagnose.remedies import SetVariables
+from tfdoctor.knowledge.variables import ONEDNN_SWITCH, variables_for
 from tfdoctor.knowledge.workloads import title_of
 from tfdoctor.model.bench_figures import (
     NOTHING,
@@ -103,6 +103,6 @@ def onednn(measurements: Sequence[Measurement], snapshot: Snapshot) -> Iterator[
             "Results then round differently. To switch it:", pairs[0][0].setting, snapshot
         )
         title = f"Switch oneDNN {other} for work like {listing(helped)}"
-        yield advice("bench.onednn", title, evidence, fix, ["TF_ENABLE_ONEDNN_OPTS"])
+        yield advice("bench.onednn", title, evidence, fix, [ONEDNN_SWITCH])
     else:
         yield advice("bench.onednn", f"Keep oneDNN {now}", evidence, NOTHING)

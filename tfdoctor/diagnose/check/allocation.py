@@ -3,21 +3,16 @@
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import count, gibibytes
-from tfdoctor.diagnose.check.pools import (
-    OTHER_THREADS,
-    POOLS,
-    default_threads,
-    largest_pool,
-    set_threads,
-    thread_count,
-)
-from tfdoctor.diagnose.remedies import Remedy, Shell
+from tfdoctor.diagnose.check.pools import OTHER_THREADS, POOLS, largest_pool, set_threads
+from tfdoctor.diagnose.remedies import Remedy
 from tfdoctor.diagnose.rules import Problem, rule
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.signatures.matching import find_in
 from tfdoctor.model.facts import known
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.threads import thread_count
+from tfdoctor.model.usable import default_threads
 
 _LIMITS = "the process's limits"
 _LEAST_MEMORY_MIB = 1024  # An import and one op take about 600 MiB.
@@ -92,7 +87,7 @@ def address_space(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             title=f"TensorFlow does not fit in an address space of {gibibytes(limit)}",
             evidence=["`ulimit -v` counts what is reserved, which is far more than what is used."],
             culprits=["RLIMIT_AS"],
-            fix=Shell("Lift it, or ask an admin to.", ["ulimit -v unlimited"]),
+            fix=Remedy("Lift it, or ask an admin to.", lines=["ulimit -v unlimited"]),
             accounts_for=failing,
             tentative=True,
         )
@@ -136,7 +131,7 @@ def open_files(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             title=f"This process may open only {count(limit, 'file')}",
             evidence=["Each shard that tf.data interleaves, and each worker's socket, takes one."],
             culprits=["RLIMIT_NOFILE"],
-            fix=Shell("Raise it. If that is refused, ask an admin to.", ["ulimit -n 1024"]),
+            fix=Remedy("Raise it. If that is refused, ask an admin to.", lines=["ulimit -n 1024"]),
             accounts_for=_failing(snapshot, "allocation.open-files"),
         )
 

@@ -9,6 +9,7 @@ from tfdoctor.knowledge.signatures.matching import find_in, match
 from tfdoctor.model.facts import known, known_or
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.threads import INTRA_OP
 
 _INSTRUCTIONS = "the CPU's instruction sets"
 # With these, `powersave` scales with the load. With any other, it holds the lowest clock.
@@ -128,17 +129,15 @@ def processor_groups(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     if any(
         one.build >= matrix.windows.spans_groups_from_build for one in known(environment.windows)
     ):
-        if "TF_NUM_INTRAOP_THREADS" in environment.variables:
+        if INTRA_OP in environment.variables:
             return
-        fix = SetVariables(
-            "For large ops, give it them all.", {"TF_NUM_INTRAOP_THREADS": str(sum(groups))}
-        )
+        fix = SetVariables("For large ops, give it them all.", {INTRA_OP: str(sum(groups))})
     yield Problem(
         title=f"TensorFlow uses {groups[0]} of these {sum(groups)} CPUs",
         evidence=[
             f"Windows has them in {len(groups)} processor groups, and it counts only its own."
         ],
-        culprits=["TF_NUM_INTRAOP_THREADS"],
+        culprits=[INTRA_OP],
         fix=fix,
     )
 

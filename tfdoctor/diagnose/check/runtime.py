@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tfdoctor.base.wording import failure_evidence, quote
+from tfdoctor.base.wording import quote
 from tfdoctor.diagnose.check.known_messages import explained
 from tfdoctor.diagnose.remedies import Remedy, Run, SetVariables
 from tfdoctor.diagnose.rules import Problem, rule
@@ -10,6 +10,7 @@ from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.signatures.matching import match
 from tfdoctor.model.facts import known
 from tfdoctor.model.findings import Severity
+from tfdoctor.model.live import failure_evidence
 from tfdoctor.model.snapshot import Snapshot
 
 _OPS = "an op on each device"

@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import listing, quote
-from tfdoctor.diagnose.check.pools import thread_count
 from tfdoctor.diagnose.remedies import Remedy, SetVariables
 from tfdoctor.diagnose.rules import Problem, rule
 from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.knowledge.variables import ONEDNN_CAPS, ONEDNN_SWITCH
 from tfdoctor.model.environment import Environment
 from tfdoctor.model.facts import known
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.threads import INTRA_OP, MKL, OPENMP, TENSORFLOW_POOLS, thread_count
 
 _SETTINGS = "thread settings"
 # By how oneDNN's name for a cap starts: the CPU flags that lie beyond it.
@@ -42,16 +43,16 @@ def costly_setting(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
 
     if variables.get("CUDA_LAUNCH_BLOCKING") == "1" and environment.live.gpu_works:
         yield costly("CUDA_LAUNCH_BLOCKING", "The CPU waits for each op before it queues the next.")
-    for name in ("ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA"):
+    for name in ONEDNN_CAPS:
         cap = variables.get(name, "").upper()
         beyond = next((flags for start, flags in _BEYOND.items() if cap.startswith(start)), ())
         unused = [flag for flag in beyond if flag in known(snapshot.machine.cpu.flags)]
         if unused and "AMX" not in cap:
             yield costly(name, f"Matrix products leave this CPU's {listing(unused)} unused.")
-    is_off = variables.get("TF_ENABLE_ONEDNN_OPTS", "").lower() in ("0", "false")
+    is_off = variables.get(ONEDNN_SWITCH, "").lower() in ("0", "false")
     if is_off and _ONEDNN_IS_DEFAULT_WITH.intersection(known(snapshot.machine.cpu.flags)):
         effect = "On this CPU, TensorFlow would use oneDNN's kernels for large ops."
-        yield costly("TF_ENABLE_ONEDNN_OPTS", effect, Severity.INFO)
+        yield costly(ONEDNN_SWITCH, effect, Severity.INFO)
 
 
 @rule("threads.no-effect", Severity.INFO, checks=_SETTINGS)
@@ -61,7 +62,7 @@ def no_effect(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     The stock wheels load no OpenMP runtime and no MKL. What is loaded is read from the process.
     """
     environment = snapshot.environment
-    for name in ("TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS"):
+    for name in TENSORFLOW_POOLS:
         value = environment.variables.get(name, "0")
         if value.strip() != "0" and ("," in value or not thread_count(value)):
             fix = SetVariables("Unset it, or give it a number of threads.", {name: None})
@@ -70,12 +71,8 @@ def no_effect(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     idle = dict(_idle_variables(environment))
     job, ranks = snapshot.allocation.job, snapshot.allocation.ranks_on_node
     # PBS sets it unasked, and beside TensorFlow's own it is there for NumPy.
-    if (
-        (job and job.scheduler == "PBS")
-        or ranks != 1
-        or "TF_NUM_INTRAOP_THREADS" in environment.variables
-    ):
-        idle.pop("OMP_NUM_THREADS", None)
+    if (job and job.scheduler == "PBS") or ranks != 1 or INTRA_OP in environment.variables:
+        idle.pop(OPENMP, None)
     if idle:
         yield Problem(
             title=f"This TensorFlow ignores {listing(idle)}",
@@ -97,20 +94,16 @@ def _idle_variables(environment: Environment) -> Iterator[tuple[str, str]]:
         and not environment.live.gpu_works
     ):
         yield "TF_XLA_FLAGS", "On the CPU, --tf_xla_auto_jit also needs --tf_xla_cpu_global_jit."
-    named = [
-        name
-        for name in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", *_OPENMP_VARIABLES)
-        if name in variables
-    ]
+    named = [name for name in (OPENMP, MKL, *_OPENMP_VARIABLES) if name in variables]
     if not named or (loaded := _loaded_kinds(environment)) is None:
         return
-    if "MKL_NUM_THREADS" in named and "MKL" not in loaded:
-        yield "MKL_NUM_THREADS", "Neither it nor this NumPy loads MKL."
+    if MKL in named and "MKL" not in loaded:
+        yield MKL, "Neither it nor this NumPy loads MKL."
     if not any("OpenMP" in kind for kind in loaded):
         why = "It loads no OpenMP runtime."
-        if "OMP_NUM_THREADS" in named:
+        if OPENMP in named:
             why += " OMP_NUM_THREADS still sizes NumPy's OpenBLAS."
-        yield from ((name, why) for name in named if name != "MKL_NUM_THREADS")
+        yield from ((name, why) for name in named if name != MKL)
 
 
 def _loaded_kinds(environment: Environment) -> set[str] | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import count, listing
-from tfdoctor.diagnose.check.pools import default_threads, largest_pool, set_threads, thread_count
+from tfdoctor.diagnose.check.pools import largest_pool, set_threads
 from tfdoctor.diagnose.remedies import Remedy, SetVariables
 from tfdoctor.diagnose.rules import Problem, rule
 from tfdoctor.knowledge.matrix.query import Matrix
@@ -11,16 +11,17 @@ from tfdoctor.knowledge.signatures.matching import match
 from tfdoctor.model.facts import NotKnown, known, known_or
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.threads import INTRA_OP, MKL, OPENBLAS, OPENMP, OPENMP_BINDERS, thread_count
+from tfdoctor.model.usable import default_threads
 
 _SETTINGS = "thread settings"
-_INTRA_OP = "TF_NUM_INTRAOP_THREADS"
 _POOLS = {
-    _INTRA_OP: "TensorFlow splits each large op over that many threads",
-    "OMP_NUM_THREADS": "Stock TensorFlow ignores it, but OpenMP libraries start that many threads",
-    "OPENBLAS_NUM_THREADS": "NumPy's OpenBLAS starts that many threads",
-    "MKL_NUM_THREADS": "MKL starts that many threads",
+    INTRA_OP: "TensorFlow splits each large op over that many threads",
+    OPENMP: "Stock TensorFlow ignores it, but OpenMP libraries start that many threads",
+    OPENBLAS: "NumPy's OpenBLAS starts that many threads",
+    MKL: "MKL starts that many threads",
 }
-_CAPPED_BY_AFFINITY = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+_CAPPED_BY_AFFINITY = (OPENBLAS, MKL)
 _CLASHING = ("Intel OpenMP", "LLVM OpenMP")
 
 
@@ -56,13 +57,13 @@ def oversubscribed(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         for name, threads in asked.items()
         if threads > cpus and not (is_capped and name in _CAPPED_BY_AFFINITY)
     ]
-    default = 0 if asked.get(_INTRA_OP) else default_threads(snapshot)
+    default = 0 if asked.get(INTRA_OP) else default_threads(snapshot)
     evidence = [f"{_POOLS[name]}, and they wait for each other." for name in excessive]
     title, culprits = listing(f"{name}={asked[name]}" for name in excessive), list(excessive)
     if default >= 2 * cpus:
         title = title or f"TensorFlow starts {default} threads"
         evidence.append(f"Unless told, TensorFlow sizes its pools for {default} CPUs.")
-        culprits += [_INTRA_OP, *(["OMP_NUM_THREADS"] if "OMP_NUM_THREADS" not in asked else [])]
+        culprits += [INTRA_OP, *([OPENMP] if OPENMP not in asked else [])]
     if culprits:
         yield Problem(
             title=f"{title}, but {holder}",
@@ -83,17 +84,17 @@ def too_few(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     That is right for small ops, or for several processes side by side. It is a warning in a job
     that asked for those CPUs for this one task.
     """
-    threads = thread_count(snapshot.environment.variables.get(_INTRA_OP, ""))
+    threads = thread_count(snapshot.environment.variables.get(INTRA_OP, ""))
     if not threads:
         return
     cpus, holder = _share(snapshot)
     is_idle = 2 * threads <= cpus // snapshot.machine.cpu.threads_per_core
     if is_idle and cpus <= largest_pool(snapshot.allocation):
         yield Problem(
-            title=f"{_INTRA_OP}={threads}, but {holder}",
+            title=f"{INTRA_OP}={threads}, but {holder}",
             evidence=[f"A large op runs on {count(threads, 'thread')}, and the other CPUs wait."],
-            culprits=[_INTRA_OP],
-            fix=set_threads("Unless you run several processes, match the CPUs.", [_INTRA_OP], cpus),
+            culprits=[INTRA_OP],
+            fix=set_threads("Unless you run several processes, match the CPUs.", [INTRA_OP], cpus),
             severity=Severity.WARNING if snapshot.allocation.launcher == "srun" else None,
         )
 
@@ -102,8 +103,7 @@ def too_few(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
 def pinned_by_openmp(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """An OpenMP library has pinned the main thread as it loaded, and later threads inherit that."""
     environment, runtime = snapshot.environment, snapshot.environment.live.runtime
-    binders = ("OMP_PROC_BIND", "OMP_PLACES", "KMP_AFFINITY")
-    names = [name for name in binders if name in environment.variables]
+    names = [name for name in OPENMP_BINDERS if name in environment.variables]
     if (
         names
         and runtime

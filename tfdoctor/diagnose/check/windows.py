@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from packaging.specifiers import SpecifierSet
 
-from tfdoctor.base.wording import cards, gibibytes, listing
+from tfdoctor.base.wording import gibibytes, listing
 from tfdoctor.diagnose.check.gpu.chain import GPU, UNUSED
 from tfdoctor.diagnose.remedies import Remedy, Run
 from tfdoctor.diagnose.rules import Problem, rule
@@ -13,6 +13,7 @@ from tfdoctor.knowledge.matrix.solve import Host, as_requirements, newest_first,
 from tfdoctor.knowledge.signatures.matching import match
 from tfdoctor.model.facts import known, parse_version
 from tfdoctor.model.findings import Severity
+from tfdoctor.model.gpus import cards
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS
 from tfdoctor.model.snapshot import Snapshot
 

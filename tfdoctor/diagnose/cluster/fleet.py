@@ -5,7 +5,6 @@ import re
 import statistics
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -15,7 +14,7 @@ from tfdoctor.diagnose.compare.differences import CPUS, MEMORY_LIMIT, facts_of, 
 from tfdoctor.diagnose.policy.gate import Gate, on_nodes
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.bench_figures import advice, usual_products
-from tfdoctor.model.cluster import ClusterReport, Group, Node
+from tfdoctor.model.cluster import ClusterReport, Group, Node, Visit
 from tfdoctor.model.facts import Unknown
 from tfdoctor.model.findings import Finding, Fix, Severity, Unchecked
 from tfdoctor.model.measurements import BenchResult
@@ -35,12 +34,6 @@ _FEWEST_TO_COMPARE = 3
 _ROBUST_Z, _MAD_TO_DEVIATION, _LEAST_LOSS = 3.5, 1.4826, 0.15
 _SAME_MEMORY = 0.01
 _MOST_LISTED = 6
-
-
-class Visit(NamedTuple):
-    node: Node
-    snapshot: Snapshot | None = None
-    timings: BenchResult | None = None
 
 
 @dataclass

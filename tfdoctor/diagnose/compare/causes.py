@@ -8,6 +8,7 @@ from tfdoctor.diagnose.compare.changes import in_words
 from tfdoctor.diagnose.compare.differences import CPUS, HARDWARE, MEMORY_LIMIT
 from tfdoctor.diagnose.compare.pair import Pair
 from tfdoctor.diagnose.remedies import SetVariables
+from tfdoctor.knowledge.variables import SPEED_PREFIXES
 from tfdoctor.knowledge.workloads import WORKLOADS, title_of
 from tfdoctor.model.bench_figures import NOTHING, advice, fastest, select, twin
 from tfdoctor.model.facts import known_or
@@ -15,19 +16,6 @@ from tfdoctor.model.findings import Finding, Fix, Severity
 from tfdoctor.model.measurements import UNPLACED, Measurement
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS
 
-_SPEED_VARIABLES = (
-    "TF_NUM_",
-    "TF_ENABLE_",
-    "TF_XLA",
-    "XLA_",
-    "OMP_",
-    "KMP_",
-    "MKL_",
-    "OPENBLAS_",
-    "ONEDNN_",
-    "DNNL_",
-    "CUDA_",
-)
 _SPEED_PACKAGES = (*TENSORFLOW_DISTRIBUTIONS, "tensorflow-probability", "tensorflow-metal", "numpy")
 
 
@@ -76,7 +64,7 @@ def _settings(pair: Pair) -> Iterator[Finding]:
     changed = {
         name: one
         for what, one in pair.changed.items()
-        if (name := what.removeprefix("variable ")) != what and name.startswith(_SPEED_VARIABLES)
+        if (name := what.removeprefix("variable ")) != what and name.startswith(SPEED_PREFIXES)
     }
     if changed:
         undo = SetVariables(

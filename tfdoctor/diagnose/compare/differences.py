@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from tfdoctor.base.wording import cards, gibibytes
+from tfdoctor.base.wording import gibibytes
 from tfdoctor.model.facts import Unknown, known_or
+from tfdoctor.model.gpus import cards
 from tfdoctor.model.measurements import Difference
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS
 from tfdoctor.model.snapshot import Snapshot

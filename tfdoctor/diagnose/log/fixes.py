@@ -1,10 +1,10 @@
 """Spells a cause's fix: for an environment where there is one, and else for any shell."""
 
 import re
-import shlex
 
 from packaging.requirements import Requirement
 
+from tfdoctor.base.shell import Shell
 from tfdoctor.diagnose.check.packages.blame import install_keeping_tensorflow
 from tfdoctor.diagnose.installers import Change
 from tfdoctor.diagnose.log.causes import PYTHON, Cause
@@ -22,11 +22,7 @@ def fix_for_any_shell(cause: Cause, is_windows: bool) -> Fix:
     if cause.install:  # Double quotes serve in sh, cmd.exe and PowerShell alike.
         requirements = " ".join(f'"{one}"' for one in cause.install)
         commands.append(f"python -m pip install {requirements}")
-    for name, value in _variables(cause).items():
-        if is_windows:
-            commands.append(f'set "{name}={value or ""}"')
-        else:
-            commands.append(f"export {name}={shlex.quote(value)}" if value else f"unset {name}")
+    commands += Shell.of(is_windows).set_variables(_variables(cause))
     commands += [command.replace(PYTHON, "python") for command in cause.commands]
     if not cause.needs_check:
         return Fix(cause.fix, tuple(commands), cause.signature.code)

@@ -6,7 +6,7 @@ from tfdoctor.diagnose.explain.confirmation import Target
 from tfdoctor.diagnose.log.fixes import fix_for_target
 from tfdoctor.diagnose.log.scanning import scan
 from tfdoctor.diagnose.log.weighing import weigh
-from tfdoctor.diagnose.remedies import Shell
+from tfdoctor.diagnose.remedies import Remedy
 from tfdoctor.diagnose.rules import Problem
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.live import Failure
@@ -32,7 +32,7 @@ def with_known_meaning(
         evidence=[*problem.evidence, f"{cause.title}.", *cause.evidence],
         culprits=list(dict.fromkeys([*cause.culprits, *problem.culprits])),
         # Not an Install: `tfdoctor fix` carries out only what a rule has verified.
-        fix=Shell(fix.summary, fix.commands),
+        fix=Remedy(fix.summary, lines=fix.commands),
     )
 
 

@@ -9,7 +9,6 @@ from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from tfdoctor.base.errors import BadInput, CannotExamine
-from tfdoctor.base.wording import cards
 from tfdoctor.diagnose.installers import Change
 from tfdoctor.diagnose.plan.obstacles import missing_instructions, plan_finding, why_nothing_fits
 from tfdoctor.diagnose.remedies import Install
@@ -18,6 +17,7 @@ from tfdoctor.knowledge.matrix.schema import Release
 from tfdoctor.knowledge.matrix.solve import Host, as_requirements, newest_first, newest_fit
 from tfdoctor.model.facts import NotKnown, Unknown, known_or, parse_version
 from tfdoctor.model.findings import Finding, Severity, Unchecked
+from tfdoctor.model.gpus import cards
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS, normalised
 from tfdoctor.model.plans import Plan
 from tfdoctor.model.requirements import overlap

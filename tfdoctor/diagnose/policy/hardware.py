@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from tfdoctor.collect.probes.live import not_run
 from tfdoctor.diagnose.check.gpu.chain import has_cuda_libraries
 from tfdoctor.diagnose.engine import diagnose
 from tfdoctor.diagnose.rules import all_rules
@@ -14,6 +13,7 @@ from tfdoctor.knowledge.matrix.solve import Host
 from tfdoctor.model.bench_figures import advice
 from tfdoctor.model.facts import NotKnown, known, known_or, parse_version
 from tfdoctor.model.findings import Finding, Fix, Report, Severity, Unchecked, reaches
+from tfdoctor.model.live import not_run
 from tfdoctor.model.snapshot import Snapshot
 
 # Those that need only the environment's files and the machine's facts. The driver's own

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from tfdoctor.base.shell import Shell
 from tfdoctor.base.wording import count
 from tfdoctor.model.findings import Finding, Fix, Severity
+from tfdoctor.model.threads import BLAS_POOLS, TENSORFLOW_POOLS
 from tfdoctor.model.trace import Trace
 from tfdoctor.model.trace_figures import (
     loss,
@@ -17,7 +19,6 @@ from tfdoctor.model.trace_figures import (
 )
 
 _LEAST_SECONDS = 2
-_POOLS = ("TF_NUM_INTRAOP", "TF_NUM_INTEROP", "OMP_NUM", "OPENBLAS_NUM", "MKL_NUM")
 _IDLE_PERCENT = 25
 
 
@@ -31,7 +32,7 @@ def oversubscribed(trace: Trace) -> Iterator[Finding]:
     runnable, processes = (mean_of(crowded, name) or 1 for name in ("runnable", "processes"))
     workers = max(1, round(processes) - 1)  # Less their parent.
     each = max(1, int(trace.cpus // workers))
-    line = 'set "{}_THREADS={}"' if trace.is_windows else "export {}_THREADS={}"
+    counts = dict.fromkeys((*TENSORFLOW_POOLS, *BLAS_POOLS), str(each))
     fewer = f"Start at most {count(max(1, int(trace.cpus)), 'worker')}. " * (
         workers > trace.cpus + 1
     )
@@ -46,7 +47,7 @@ def oversubscribed(trace: Trace) -> Iterator[Finding]:
         Fix(
             f"{fewer}Give each process its share, and remove larger counts that the script sets. "
             "`tfdoctor tune` measures the best ones.",
-            tuple(line.format(name, each) for name in _POOLS),
+            tuple(Shell.of(trace.is_windows).set_variables(counts)),
         ),
         "threads",
         seconds / trace.seconds,

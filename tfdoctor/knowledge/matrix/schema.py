@@ -2,15 +2,13 @@
 
 from typing import Literal
 
-import msgspec
+from msgspec import field
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
+from tfdoctor.model.facts import Entry
+
 Platform = Literal["linux-x86_64", "linux-aarch64", "macos-x86_64", "macos-arm64", "windows-x86_64"]
-
-
-class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """A mistyped key is an error, so that it cannot silently switch a rule off."""
 
 
 class Wheels(Entry, frozen=True):
@@ -20,12 +18,12 @@ class Wheels(Entry, frozen=True):
 
 class Release(Entry, frozen=True):
     version: Version
-    wheels: dict[Platform, Wheels] = {}
+    wheels: dict[Platform, Wheels] = field(default_factory=dict)
     keras: Literal[2, 3] | None = None
     cuda: Version | None = None
     cudnn: Version | None = None
     compute_capabilities: tuple[Version, ...] = ()
-    declares: dict[str, SpecifierSet] = {}
+    declares: dict[str, SpecifierSet] = field(default_factory=dict)
 
 
 class Limit(Entry, frozen=True):
@@ -36,7 +34,7 @@ class Limit(Entry, frozen=True):
     source: str
     breaks: str = "tensorflow"  # The import that fails outside `versions`.
     undeclared: bool = False
-    unless: dict[str, tuple[str, ...]] = {}
+    unless: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 class Pair(Entry, frozen=True):
@@ -65,7 +63,7 @@ class Companion(Entry, frozen=True):
     same_minor: SpecifierSet | None = None
     needs: tuple[Need, ...] = ()
     platforms: tuple[Platform, ...] | None = None
-    only: dict[Platform, SpecifierSet] = {}
+    only: dict[Platform, SpecifierSet] = field(default_factory=dict)
     refuses_older_tensorflow: bool = False
     requires_tensorflow_by_name: bool = False
     builds_from_source: bool = False

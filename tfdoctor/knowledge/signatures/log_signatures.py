@@ -7,8 +7,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from tfdoctor.base.strict_yaml import load_yaml
-from tfdoctor.knowledge.matrix.schema import Entry
 from tfdoctor.knowledge.signatures.matching import Signature, all_signatures
+from tfdoctor.model.facts import Entry
 from tfdoctor.model.findings import Severity
 
 # Of two equally severe signatures of one rule, the earlier one words the finding.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from packaging.specifiers import SpecifierSet
 
 from tfdoctor.base.strict_yaml import load_yaml
-from tfdoctor.knowledge.matrix.schema import Entry
+from tfdoctor.model.facts import Entry
 from tfdoctor.model.live import Failure
 from tfdoctor.model.packages import Package
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tfdoctor.base.wording import cards, listing, quote
+from tfdoctor.base.wording import listing, quote
 from tfdoctor.diagnose.check.gpu.chain import (
     GPU,
     all_symptoms,
@@ -17,6 +17,7 @@ from tfdoctor.diagnose.rules import Problem, rule
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.facts import known, known_or
 from tfdoctor.model.findings import Severity
+from tfdoctor.model.gpus import cards
 from tfdoctor.model.snapshot import Snapshot
 
 _CONTAINER_OPTIONS = {

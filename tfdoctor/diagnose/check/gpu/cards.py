@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from tfdoctor.base.wording import cards, count, listing, quote
+from tfdoctor.base.wording import count, listing, quote
 from tfdoctor.diagnose.check.gpu.chain import GPU, UNUSED, all_symptoms, ignored_cards
 from tfdoctor.diagnose.remedies import Remedy, Run, SetVariables, run_doctor
 from tfdoctor.diagnose.rules import Problem, rule
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.facts import known, known_or, parse_version
 from tfdoctor.model.findings import Severity
-from tfdoctor.model.gpus import Gpu, Load
+from tfdoctor.model.gpus import Gpu, Load, cards
 from tfdoctor.model.snapshot import Snapshot
 
 _COMPLAINT = re.compile(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from packaging.version import Version
 
-from tfdoctor.base.wording import cards, listing, quote
+from tfdoctor.base.wording import listing, quote
 from tfdoctor.diagnose.check.gpu.chain import (
     GPU,
     UNUSED,
@@ -39,6 +39,7 @@ from tfdoctor.model.cuda import Library
 from tfdoctor.model.environment import Environment
 from tfdoctor.model.facts import NotKnown, known, known_or, parse_version
 from tfdoctor.model.findings import Severity
+from tfdoctor.model.gpus import cards
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS
 from tfdoctor.model.requirements import admits
 from tfdoctor.model.snapshot import Snapshot

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tfdoctor.base.wording import listing, quote
 from tfdoctor.diagnose.check.gpu.chain import GPU, all_symptoms
 from tfdoctor.diagnose.check.packages.companions import bring_into_step
-from tfdoctor.diagnose.remedies import Remedy, Run, Shell, run_doctor
+from tfdoctor.diagnose.remedies import Remedy, Run, run_doctor
 from tfdoctor.diagnose.rules import Problem, rule
 from tfdoctor.knowledge.matrix.query import Matrix, paired_versions
 from tfdoctor.knowledge.matrix.solve import Host
@@ -91,8 +91,9 @@ def amd(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             title="This ROCm build cannot reach the card through /dev/kfd",
             evidence=["This user may not open it." if is_shut else "There is no such file."],
             culprits=["/dev/kfd"],
-            fix=Shell(
-                "Join its groups, and log in again.", ['sudo usermod -aG render,video "$USER"']
+            fix=Remedy(
+                "Join its groups, and log in again.",
+                lines=['sudo usermod -aG render,video "$USER"'],
             )
             if is_shut
             else Remedy("Install AMD's amdgpu driver. Give a container /dev/kfd and /dev/dri."),

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from tfdoctor.base.wording import failure_evidence, quote
+from tfdoctor.base.wording import quote
 from tfdoctor.diagnose.check.known_messages import explained
 from tfdoctor.diagnose.remedies import Remedy, Run
 from tfdoctor.diagnose.rules import Problem, rule
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.facts import known
 from tfdoctor.model.findings import Severity
-from tfdoctor.model.live import Failure
+from tfdoctor.model.live import Failure, failure_evidence
 from tfdoctor.model.snapshot import Snapshot
 
 _IMPORT = "the import"

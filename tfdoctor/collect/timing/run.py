@@ -1,0 +1,72 @@
+"""Checks the target, and times what can run there."""
+
+from collections.abc import Callable, Collection
+
+from msgspec.structs import replace
+
+from tfdoctor.collect.probes.live import LiveTensorFlow
+from tfdoctor.collect.probes.snapshot import take_snapshot
+from tfdoctor.collect.target.worker import Worker
+from tfdoctor.collect.timing.experiments import Experiments
+from tfdoctor.collect.timing.plan import Effort, free_mib, plan_run
+from tfdoctor.collect.timing.runner import Advance, Runner
+from tfdoctor.collect.timing.worker_pool import WorkerPool
+from tfdoctor.knowledge.matrix.load import shipped_matrix
+from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.knowledge.workloads import WORKLOADS
+from tfdoctor.model.measurements import BenchResult
+from tfdoctor.model.snapshot import Snapshot
+
+_MIB_FOR_A_TENSORFLOW = 1200  # With room to spare.
+_MOST_TENSORFLOWS = 12
+_SHARE_OF_THE_PLAN = 0.7  # Of the progress bar; the experiments have the rest.
+
+
+def time_target(
+    worker: Worker,
+    effort: Effort,
+    only: Collection[str],
+    advance: Advance = lambda label, share: None,
+    before_timing: Callable[[Snapshot], None] = lambda snapshot: None,
+) -> BenchResult:
+    """The result has no findings yet. After Ctrl-C, it has what was measured so far."""
+    tensorflow = LiveTensorFlow(worker)
+    snapshot = take_snapshot(tensorflow, _with_only_needed_companions(only), quick=False)
+    plan = plan_run(snapshot, effort, only)
+    if plan.cases:
+        before_timing(snapshot)
+    room = min(_MOST_TENSORFLOWS, free_mib(snapshot) // _MIB_FOR_A_TENSORFLOW - 1)
+    has_several_devices = len(snapshot.environment.live.working_devices) > 1
+    runner = Runner(WorkerPool(tensorflow, max(0, room)), plan.sample_seconds, has_several_devices)
+
+    def part(start: float, length: float) -> Advance:
+        return lambda label, share: advance(label, start + share * length)
+
+    first_part = 1 if effort == "quick" else _SHARE_OF_THE_PLAN
+    was_interrupted = False
+    try:
+        runner.interleave(plan.cases, plan.rounds, part(0, first_part))
+        if effort != "quick" and plan.cases:
+            experiments = Experiments(runner, snapshot, plan, effort == "full")
+            chosen = list(experiments.choose(only, worker.target.via))
+            for number, experiment in enumerate(chosen):
+                length = (1 - first_part) / len(chosen)
+                experiment(part(first_part + number * length, length))
+    except (KeyboardInterrupt, SystemExit):  # A job's time limit arrives as the latter.
+        was_interrupted = True
+    return BenchResult(
+        findings=(),
+        unknown=(*plan.left_out, *runner.left_out),
+        measurements=runner.measurements(),
+        failures=runner.failures(),
+        load_of_others=runner.load_of_others,
+        was_interrupted=was_interrupted,
+        snapshot=snapshot,
+    )
+
+
+def _with_only_needed_companions(workloads: Collection[str]) -> Matrix:
+    """Others would cost time, and start threads in the process that is being timed."""
+    matrix, needs_tfp = shipped_matrix(), any(WORKLOADS[name].is_mcmc for name in workloads)
+    needed = (one for one in matrix.companions if one.module == "tensorflow_probability")
+    return replace(matrix, companions=tuple(needed) if needs_tfp else ())

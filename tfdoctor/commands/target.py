@@ -1,0 +1,57 @@
+"""The target that a command is asked about, and the worker that leads to it."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from tfdoctor.base.errors import BadInput
+from tfdoctor.collect.probes.live import LiveTensorFlow
+from tfdoctor.collect.probes.snapshot import take_snapshot
+from tfdoctor.collect.saved_files import load_snapshot_or_run
+from tfdoctor.collect.target.locate import find_target
+from tfdoctor.collect.target.worker import Limits, Worker
+from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.model.measurements import BenchResult, snapshot_of
+from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.report.progress import ProgressDisplay
+
+_LONGEST_TIMEOUT_SECONDS = 86_400
+
+
+@dataclass(frozen=True)
+class TargetOptions:
+    python: str | None
+    via: str | None
+    timeout: float | None
+
+    def __post_init__(self) -> None:
+        seconds, longest = self.timeout, _LONGEST_TIMEOUT_SECONDS
+        is_sound = isinstance(seconds, int | float) and 0 < seconds <= longest  # NaN is not.
+        if seconds is not None and not is_sound:
+            raise BadInput(f"The timeout must be more than 0 seconds, and at most {longest:,}.")
+
+    @property
+    def is_named(self) -> bool:
+        return self.python is not None or self.via is not None
+
+    @property
+    def limits(self) -> Limits:
+        return Limits() if self.timeout is None else Limits(self.timeout, self.timeout)
+
+    @contextlib.contextmanager
+    def open(self) -> Iterator[tuple[Worker, ProgressDisplay]]:
+        target = find_target(self.python, self.via)
+        with ProgressDisplay() as progress, Worker(target, self.limits, progress.waiting) as worker:
+            yield worker, progress
+
+    def snapshot(self, matrix: Matrix, *, quick: bool, saved: Path | None = None) -> Snapshot:
+        return snapshot_of(self.snapshot_or_run(matrix, quick=quick, saved=saved))
+
+    def snapshot_or_run(
+        self, matrix: Matrix, *, quick: bool, saved: Path | None
+    ) -> Snapshot | BenchResult:
+        if saved is None:
+            with self.open() as (worker, _):
+                return take_snapshot(LiveTensorFlow(worker), matrix, quick=quick)
+        return load_snapshot_or_run(saved)

@@ -1,0 +1,153 @@
+"""Where a result goes, and in what form."""
+
+import json
+import os
+import shutil
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TextIO
+
+import msgspec
+
+from tfdoctor.base.errors import BadInput
+from tfdoctor.model.document import SCHEMA_VERSION, Document
+from tfdoctor.report.screen import Screen, printable
+
+_FORMS_BY_SUFFIX = {".txt": "text", ".log": "text", ".md": "markdown", ".xml": "junit"}
+
+
+def to_json(document: Document) -> str:
+    fields = msgspec.to_builtins(document)
+    # Plain ASCII survives any console encoding, and holds no raw control character.
+    return json.dumps({"schema_version": SCHEMA_VERSION, **fields}, indent=2) + "\n"
+
+
+class Destination:
+    """Made before the work starts, so that a mistyped --output wastes no benchmark."""
+
+    def __init__(
+        self,
+        form: str | None,
+        file: Path | None,
+        inputs: Sequence[Path] = (),
+        html: Path | None = None,
+        to_stderr: bool = False,
+    ) -> None:
+        self._stream = sys.stderr if to_stderr and file != Path("-") else sys.stdout
+        self._form, self._html = form, html
+        self._file = None if file == Path("-") else file
+        if self._file is not None:
+            _require_writable("--output", self._file, inputs)
+            if form is None and self._file.suffix.lower() in (".html", ".htm"):
+                raise BadInput(
+                    f"--output {file} would hold JSON. bench, compare, scale and watch write a "
+                    "page with --html."
+                )
+        if html is not None:
+            _require_writable("--html", html, inputs)
+            if self._file is not None and html.resolve() == self._file.resolve():
+                raise BadInput(f"--html and --output both name {html}. Give two names.")
+
+    def deliver_page(self, render: Callable[[], str]) -> None:
+        if self._html is not None:
+            try:
+                _write(self._html, render())
+            except OSError as error:
+                raise BadInput(f"Cannot write {self._html}: {error.strerror}.") from None
+
+    @property
+    def _saved_form(self) -> str | None:
+        if self._file is None:
+            return None
+        return self._form or _FORMS_BY_SUFFIX.get(self._file.suffix.lower(), "json")
+
+    @property
+    def saves_text(self) -> bool:
+        return self._saved_form == "text"
+
+    def deliver(
+        self,
+        document: Document,
+        screen: Screen,
+        default_form: str = "text",
+        saved_text: str | None = None,
+        fail_on: str = "error",
+    ) -> None:
+        """`saved_text` goes into a text file in place of the screen."""
+        form = self._saved_form or self._form or default_form
+        if form == "text":
+            text = saved_text or screen.plain_text()
+        elif form == "json":
+            text = to_json(document)
+        else:
+            from tfdoctor.report import ci  # Few runs need its XML writer.
+
+            text = ci.render(form, document, screen, fail_on)
+        if self._file is None:
+            _show(screen if form == "text" else text, self._stream)
+            return
+        try:
+            _write(self._file, text)
+        except OSError as error:
+            _show(screen, self._stream)
+            raise BadInput(f"Cannot write {self._file}: {error.strerror}.") from None
+        if self._form is None:
+            _show(screen, self._stream)
+
+
+def write_new_text(text: str, file: Path | None) -> None:
+    if file is None:
+        _show(text, sys.stdout)
+        return
+    try:
+        with file.open("x", encoding="utf-8") as new:
+            new.write(text)
+    except OSError as error:
+        raise BadInput(f"Cannot write {file}: {error.strerror}.") from None
+
+
+def complain(message: str) -> None:
+    lines = "\n".join(map(printable, message.split("\n")))
+    print(f"tfdoctor: {lines}", file=sys.stderr)
+
+
+def _show(result: Screen | str, stream: TextIO) -> None:
+    try:
+        if isinstance(result, Screen):
+            result.show(stream)
+        else:
+            print(result, end="", file=stream, flush=True)
+    except OSError as error:
+        # Or Python would try again on its way out, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        if not isinstance(error, BrokenPipeError):  # `| head` has all that it wanted.
+            raise BadInput(f"Cannot write to standard output: {error.strerror}.") from None
+
+
+def _require_writable(option: str, file: Path, inputs: Sequence[Path]) -> None:
+    exists = os.path.exists(file)
+    if os.path.isdir(file):
+        raise BadInput(f"{option} {file} is a folder. Give a file name.")
+    if not os.path.isdir(file.parent):
+        raise BadInput(f"{option} {file}: there is no folder {file.parent}.")
+    if not os.access(file if exists else file.parent, os.W_OK):
+        raise BadInput(f"{option} {file}: you may not write there.")
+    if exists and any(os.path.exists(source) and file.samefile(source) for source in inputs):
+        raise BadInput(f"{option} {file} is also an input, and would be lost. Give another name.")
+
+
+def _write(file: Path, text: str) -> None:
+    """A full disk must not destroy an earlier result of the same name."""
+    is_special = file.is_symlink() or (file.exists() and not file.is_file())
+    if is_special or not os.access(file.parent, os.W_OK):
+        file.write_text(text, encoding="utf-8")
+        return
+    partial = file.with_name(f".tfdoctor-{os.getpid()}.partial")
+    try:
+        partial.write_text(text, encoding="utf-8")
+        if file.exists():
+            shutil.copymode(file, partial)
+        partial.replace(file)
+    finally:
+        partial.unlink(missing_ok=True)
