@@ -12,7 +12,7 @@ import msgspec
 from msgspec.structs import replace
 from packaging.version import Version
 
-from tfdoctor.collect.probes.facts import ask
+from tfdoctor.collect.target import jobs
 from tfdoctor.collect.target.worker import Worker
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.cuda import DRIVER_LIBRARIES, Library, TensorFlowBuild, XlaTool
@@ -32,12 +32,9 @@ class _Installation(msgspec.Struct):
 def probe_cuda(
     worker: Worker, matrix: Matrix, release: Version | None, xla_flags: str, *, quick: bool
 ) -> tuple[TensorFlowBuild, tuple[Library, ...] | Unknown, tuple[XlaTool, ...] | Unknown]:
-    found: _Installation | Unknown | None = ask(
-        worker,
-        "installation.describe",
-        _Installation | None,
-        "TensorFlow's files",
-        files=(BUILD_INFO, CUDA_CONFIG, CUDNN_VERSION),
+    files = (BUILD_INFO, CUDA_CONFIG, CUDNN_VERSION)
+    found = worker.ask(
+        jobs.installation.describe, _Installation | None, "TensorFlow's files", files
     )
     if found is None:
         return TensorFlowBuild(None, None, None, ()), (), ()
@@ -47,8 +44,8 @@ def probe_cuda(
     build = replace(build, lacks_bytecode=found.lacks_bytecode)
     names = "|".join([*(library.name for library in matrix.cuda_libraries), "cudnn_[a-z_]+"])
     pattern = rf"lib({names}|cuda|nvidia-ml)\.so\.\d+(\.0)?|({names})64_\d+\.dll|nvcuda\.dll"
-    libraries = ask(
-        worker, "cuda_files.libraries", tuple[Library, ...], "CUDA's libraries", pattern=pattern
+    libraries = worker.ask(
+        jobs.cuda_files.libraries, tuple[Library, ...], "CUDA's libraries", pattern
     )
     if not isinstance(libraries, Unknown) and isinstance(build.cuda, str):
         needed = known_or(build.cuda_libraries, ())
@@ -59,14 +56,7 @@ def probe_cuda(
     chosen = re.findall(r"--xla_gpu_cuda_data_dir=[\"']?([^\s\"']+)", xla_flags)
     roots, others = matrix.xla_roots_of(release)
     roots = [*chosen, *filter(None, [toolkit]), *roots]
-    tools = ask(
-        worker,
-        "cuda_files.xla_tools",
-        tuple[XlaTool, ...],
-        "XLA's tools",
-        roots=roots,
-        others=others,
-    )
+    tools = worker.ask(jobs.cuda_files.xla_tools, tuple[XlaTool, ...], "XLA's tools", roots, others)
     return build, libraries, tools
 
 
@@ -78,9 +68,7 @@ def _with_loading_tried(
     if not tried:
         return libraries
     paths = [library.path for library in tried]
-    answers: list[dict[str, Any]] | Unknown = ask(
-        worker, "cuda_loading.load", list[dict[str, Any]], "CUDA's libraries", paths=paths
-    )
+    answers = worker.ask(jobs.cuda_loading.load, list[dict[str, Any]], "CUDA's libraries", paths)
     if isinstance(answers, Unknown):
         return answers
     told = dict(zip(tried, answers, strict=True))

@@ -3,8 +3,8 @@
 import msgspec
 
 from tfdoctor.collect.probes import linux
-from tfdoctor.collect.probes.facts import ask
 from tfdoctor.collect.probes.text import Files
+from tfdoctor.collect.target import jobs
 from tfdoctor.collect.target.worker import Worker
 from tfdoctor.model.facts import Unknown
 from tfdoctor.model.gpus import Driver, Gpu
@@ -14,7 +14,6 @@ _NO_DRIVER = {
     "LibraryNotFound": "its driver library is not installed here",
     "DriverNotLoaded": "its kernel driver is not loaded",
 }
-_WHAT = "NVIDIA's driver"
 
 
 class DriverAnswer(msgspec.Struct):
@@ -40,10 +39,10 @@ def probe_gpus(worker: Worker, files: Files) -> tuple[Driver, tuple[Gpu, ...] | 
 
 
 def _ask_driver(worker: Worker) -> DriverAnswer | Unknown:
-    answer: DriverAnswer | Unknown = ask(worker, "nvml.describe", DriverAnswer, _WHAT)
+    answer = worker.ask(jobs.nvml.describe, DriverAnswer, "NVIDIA's driver")
     if isinstance(answer, Unknown) or answer.start_error != "LibraryNotFound":
         return answer
-    printed: str | Unknown | None = ask(worker, "nvml.run_nvidia_smi", str | None, "nvidia-smi")
+    printed = worker.ask(jobs.nvml.run_nvidia_smi, str | None, "nvidia-smi")
     if not isinstance(printed, str):
         return printed or answer
     from tfdoctor.collect.probes.nvidia_smi import read_report  # Few machines need its XML parser.

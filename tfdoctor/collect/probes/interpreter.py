@@ -8,8 +8,8 @@ import msgspec
 
 from tfdoctor.base.errors import CannotExamine
 from tfdoctor.base.privacy import scrub
-from tfdoctor.collect.probes.facts import ask
 from tfdoctor.collect.probes.text import mounts
+from tfdoctor.collect.target import jobs
 from tfdoctor.collect.target.worker import Worker
 from tfdoctor.knowledge.variables import RECORDED_VARIABLES
 from tfdoctor.model.environment import BACKUP_FOLDER, OperatingSystem, Project, Python
@@ -51,14 +51,14 @@ class _Interpreter(msgspec.Struct):
 
 
 def probe_interpreter(worker: Worker) -> tuple[Python, OperatingSystem, dict[str, str]]:
-    raw: _Interpreter | Unknown = ask(
-        worker,
-        "interpreter.describe",
+    markers = (_UV_LOCK, _POETRY_LOCK, BACKUP_FOLDER, *_CONTAINER_MARKERS)
+    raw = worker.ask(
+        jobs.interpreter.describe,
         _Interpreter,
         "the interpreter",
-        variables=RECORDED_VARIABLES,
-        markers=(_UV_LOCK, _POETRY_LOCK, BACKUP_FOLDER, *_CONTAINER_MARKERS),
-        tools=_INSTALLERS,
+        RECORDED_VARIABLES,
+        markers,
+        _INSTALLERS,
     )
     if isinstance(raw, Unknown):
         raise CannotExamine(f"Python started, but {raw.why}.")

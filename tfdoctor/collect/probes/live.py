@@ -7,15 +7,13 @@ from collections.abc import Mapping, Sequence
 import msgspec
 from msgspec.structs import replace
 
-from tfdoctor.collect.probes.facts import ask
+from tfdoctor.collect.target import jobs
 from tfdoctor.collect.target.connection import JobFailed
 from tfdoctor.collect.target.worker import Worker
 from tfdoctor.model.facts import Unknown, known_or
 from tfdoctor.model.gpus import Gpu, selected_gpus
 from tfdoctor.model.live import Device, Failure, Import, Live, Runtime, ThreadPool
 
-_IMPORT_JOB = "live.import_tensorflow"
-_IMPORTING = "`import tensorflow`"
 # The bits of oneDNN's dnnl_cpu_isa_t, the widest first.
 _ONEDNN_SETS = {"AMX": 0xFEF, "AVX-512": 0x27, "AVX2": 0x7, "AVX": 0x3, "SSE4.1": 0x1}
 
@@ -45,7 +43,7 @@ class LiveTensorFlow:
         self._only_gpus: list[str] | None = None
 
     def import_tensorflow(self) -> Import:
-        return self._timed_import("tensorflow", _IMPORT_JOB, variables=self._variables)
+        return self._timed_import("tensorflow")
 
     def examine(
         self,
@@ -70,18 +68,19 @@ class LiveTensorFlow:
 
     def revive(self) -> None:
         if not self.worker.is_running:
-            limit = self.worker.limits.tensorflow
-            self.worker.call(_IMPORT_JOB, object, _IMPORTING, limit, variables=self._variables)
+            self._import("tensorflow")
             self._list_devices()
 
+    def _import(self, module: str) -> str:
+        """Returns its version."""
+        what = f"`import {module}`"
+        if module == "tensorflow":
+            return self.worker.call(jobs.live.import_tensorflow, str, what, self._variables)
+        return self.worker.call(jobs.first_use.use, str, what, module)
+
     def _list_devices(self) -> tuple[Device, ...]:
-        return self.worker.call(
-            "live.list_devices",
-            tuple[Device, ...],
-            "TensorFlow to start its devices",
-            self.worker.limits.tensorflow,
-            only_gpus=self._only_gpus,
-        )
+        what = "TensorFlow to start its devices"
+        return self.worker.call(jobs.live.list_devices, tuple[Device, ...], what, self._only_gpus)
 
     def _try_ops(self, device: Device, gpu_ops: Sequence[str]) -> Device:
         failure = self._try_op("product", device)
@@ -91,10 +90,11 @@ class LiveTensorFlow:
         )
 
     def _try_op(self, op: str, device: Device) -> Failure | None:
-        what, limit = f"the {op} op on {device.name}", self.worker.limits.tensorflow
         try:
             self.revive()
-            self.worker.call("live.run_op", object, what, limit, op=op, device=device.name)
+            self.worker.call(
+                jobs.live.run_op, object, f"the {op} op on {device.name}", op, device.name
+            )
         except JobFailed as error:
             return error.failure
         return None
@@ -102,15 +102,15 @@ class LiveTensorFlow:
     def _use(self, module: str) -> Import:
         with contextlib.suppress(JobFailed):  # Then the companion's own import shows why.
             self.revive()
-        return self._timed_import(module, "first_use.use", name=module)
+        return self._timed_import(module)
 
-    def _timed_import(self, module: str, job: str, **arguments: object) -> Import:
-        version, failure = None, None
+    def _timed_import(self, module: str) -> Import:
+        version = failure = None
         output = self.worker.start().output
-        start, printed_before = time.monotonic(), output.total_bytes
+        printed_before = output.total_bytes
+        start = time.monotonic()
         try:
-            what, limit = f"`import {module}`", self.worker.limits.tensorflow
-            version = self.worker.call(job, str, what, limit, **arguments) or None
+            version = self._import(module) or None
         except JobFailed as error:
             failure = error.failure
         seconds = round(time.monotonic() - start, 2)
@@ -119,16 +119,13 @@ class LiveTensorFlow:
     def _strays_imported(self) -> tuple[str, ...]:
         if not self.worker.is_running:
             return ()
-        try:
-            limit = self.worker.limits.probe
-            return self.worker.call("live.strays_imported", tuple[str, ...], "the worker", limit)
-        except JobFailed:
-            return ()
+        strays = self.worker.ask(jobs.live.strays_imported, tuple[str, ...], "the worker")
+        return known_or(strays, ())
 
     def _runtime(self) -> Runtime:
         if not self.worker.is_running:
             return Runtime(Unknown("TensorFlow's process had ended"))
-        raw: _Runtime | Unknown = ask(self.worker, "runtime.describe", _Runtime, "the thread pools")
+        raw = self.worker.ask(jobs.runtime.describe, _Runtime, "the thread pools")
         if isinstance(raw, Unknown):
             return Runtime(raw)
         bits = raw.instructions or 0

@@ -14,9 +14,9 @@ from tfdoctor.collect.probes import (
     schedulers,
     windows,
 )
-from tfdoctor.collect.probes.facts import ask
 from tfdoctor.collect.probes.gpus import probe_gpus
 from tfdoctor.collect.probes.text import Files
+from tfdoctor.collect.target import jobs
 from tfdoctor.collect.target.worker import Worker
 from tfdoctor.model.allocation import Allocation, DeviceFile
 from tfdoctor.model.facts import Unknown, known_or
@@ -47,9 +47,8 @@ class _System(msgspec.Struct):
 
 
 def probe_machine(worker: Worker) -> tuple[Machine, Allocation]:
-    system: _System | Unknown = ask(
-        worker,
-        "system.describe",
+    system = worker.ask(
+        jobs.system.describe,
         _System,
         "the hardware",
         root=ROOT,
@@ -75,13 +74,16 @@ def probe_machine(worker: Worker) -> tuple[Machine, Allocation]:
 
 def _linux(worker: Worker, system: _System) -> _Hardware:
     def read(patterns: Sequence[str]) -> Files:
-        job, what = "system.read_files", "the cgroup"
-        return known_or(ask(worker, job, dict[str, str], what, root=ROOT, patterns=patterns), {})
+        found = worker.ask(jobs.system.read_files, dict[str, str], "the cgroup", ROOT, patterns)
+        return known_or(found, {})
 
-    files, cpuid = system.files, None
+    files = system.files
+    cpuid = None
     if system.architecture == "x86_64":
-        leaves, answer = linux_cpu.CPUID_LEAVES, list[list[int]] | None
-        cpuid = known_or(ask(worker, "cpuid.read", answer, "CPUID", leaves=leaves), None)
+        answer = worker.ask(
+            jobs.cpuid.read, list[list[int]] | None, "CPUID", linux_cpu.CPUID_LEAVES
+        )
+        cpuid = known_or(answer, None)
     cpu = linux_cpu.read_cpu(files, system.architecture, cpuid)
     cgroup = cgroups.read_cgroup(files, read)
     share = replace(

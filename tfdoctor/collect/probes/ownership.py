@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import msgspec
 from msgspec.structs import replace
 
-from tfdoctor.collect.probes.facts import ask
+from tfdoctor.collect.target import jobs
 from tfdoctor.collect.target.worker import Worker
 from tfdoctor.model.facts import Unknown, known_or
 from tfdoctor.model.live import SIGNALS_OF_A_DAMAGED_LIBRARY, Damage, Failure, Live
@@ -37,9 +37,7 @@ def add_ownership(worker: Worker, live: Live) -> Live:
     if not failures:
         return live
     files = [file for one in failures for file in (*one.files, *_PATH.findall(one.story))]
-    owners: list[_Owner] | Unknown = ask(
-        worker, "ownership.owners", list[_Owner], "the packages' files", files=files
-    )
+    owners = worker.ask(jobs.ownership.owners, list[_Owner], "the packages' files", files)
     if isinstance(owners, Unknown):
         return replace(live, damage=owners)
     owned = (
@@ -57,9 +55,8 @@ def _damage(
     implicated = {name for failure in failures for name in (*failure.owners, *failure.named)}
     found = []
     for owner in (one for one in owners if one.package in implicated):
-        answer: tuple[list[str], list[str]] | Unknown = ask(
-            worker,
-            "ownership.damage",
+        answer = worker.ask(
+            jobs.ownership.damage,
             tuple[list[str], list[str]],
             f"the files of {owner.package}",
             folder=owner.folder,

@@ -3,7 +3,7 @@
 import msgspec
 
 from tfdoctor.base.privacy import scrub
-from tfdoctor.collect.probes.facts import ask
+from tfdoctor.collect.target import jobs
 from tfdoctor.collect.target.worker import Worker
 from tfdoctor.model.facts import Unknown
 from tfdoctor.model.packages import CondaPackage, Leftover, Package, normalised
@@ -21,9 +21,7 @@ class _Distribution(msgspec.Struct, frozen=True):
 
 
 def probe_packages(worker: Worker) -> tuple[tuple[Package, ...] | Unknown, tuple[Leftover, ...]]:
-    found: list[_Distribution] | Unknown = ask(
-        worker, "packages.installed", list[_Distribution], "the installed packages"
-    )
+    found = worker.ask(jobs.packages.installed, list[_Distribution], "the installed packages")
     if isinstance(found, Unknown):
         return found, ()
     packages = {one: _package(one) for one in found}
@@ -41,13 +39,9 @@ def probe_packages(worker: Worker) -> tuple[tuple[Package, ...] | Unknown, tuple
 
 def _replaced(worker: Worker, rivals: list[_Distribution]) -> list[_Distribution]:
     """All but the one whose record fits the files; none if the files do not decide it."""
-    shares: list[float] | Unknown = ask(
-        worker,
-        "ownership.shares_intact",
-        list[float],
-        "the packages' files",
-        folder=rivals[0].folder,
-        entries=[one.entry for one in rivals],
+    entries = [rival.entry for rival in rivals]
+    shares = worker.ask(
+        jobs.ownership.shares_intact, list[float], "the packages' files", rivals[0].folder, entries
     )
     if isinstance(shares, Unknown) or max(shares) < _INTACT or shares.count(max(shares)) > 1:
         return []
@@ -55,7 +49,7 @@ def _replaced(worker: Worker, rivals: list[_Distribution]) -> list[_Distribution
 
 
 def probe_conda_packages(worker: Worker) -> tuple[CondaPackage, ...] | Unknown:
-    files: list[str] | Unknown = ask(worker, "packages.conda_records", list[str], "conda's records")
+    files = worker.ask(jobs.packages.conda_records, list[str], "conda's records")
     if isinstance(files, Unknown):
         return files
     parts = (file.rsplit("-", 2) for file in files if file.endswith(".json"))

@@ -11,12 +11,12 @@ from packaging.version import Version
 
 from tfdoctor import __version__
 from tfdoctor.collect.probes.cuda import probe_cuda
-from tfdoctor.collect.probes.facts import ask
 from tfdoctor.collect.probes.interpreter import probe_interpreter
 from tfdoctor.collect.probes.live import LiveTensorFlow, gpus_to_touch
 from tfdoctor.collect.probes.machine import probe_machine
 from tfdoctor.collect.probes.ownership import add_ownership
 from tfdoctor.collect.probes.packages import probe_conda_packages, probe_packages
+from tfdoctor.collect.target import jobs
 from tfdoctor.collect.target.worker import Worker
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.allocation import Allocation
@@ -102,22 +102,22 @@ def _probe_environment(worker: Worker, matrix: Matrix, quick: bool) -> Environme
         tensorflow=build,
         cuda_libraries=libraries,
         xla_tools=tools,
-        horovod=ask(worker, "horovod.describe", tuple[Horovod, ...], "Horovod", folder=horovod)
+        horovod=worker.ask(jobs.horovod.describe, tuple[Horovod, ...], "Horovod", horovod)
         if horovod
         else (),
         windows=_probe_windows(worker, matrix) if operating_system.is_windows else (),
-        stray_files=ask(
-            worker, "packages.stray_files", tuple[StrayFile, ...], "the current folder"
+        stray_files=worker.ask(
+            jobs.packages.stray_files, tuple[StrayFile, ...], "the current folder"
         ),
         live=not_run("--quick skips the import"),
         conda_packages=probe_conda_packages(worker),
-        outside_folders=ask(
-            worker, "packages.outside_folders", tuple[OutsideFolder, ...], "PYTHONPATH"
+        outside_folders=worker.ask(
+            jobs.packages.outside_folders, tuple[OutsideFolder, ...], "PYTHONPATH"
         ),
-        other_pythons=ask(worker, "surroundings.other_pythons", tuple[OtherPython, ...], "PATH"),
-        kernels=ask(worker, "surroundings.kernels", tuple[OtherPython, ...], "Jupyter's kernels"),
-        keras_settings=ask(
-            worker, "surroundings.keras_settings", tuple[KerasSettings, ...], "keras.json"
+        other_pythons=worker.ask(jobs.surroundings.other_pythons, tuple[OtherPython, ...], "PATH"),
+        kernels=worker.ask(jobs.surroundings.kernels, tuple[OtherPython, ...], "Jupyter's kernels"),
+        keras_settings=worker.ask(
+            jobs.surroundings.keras_settings, tuple[KerasSettings, ...], "keras.json"
         ),
     )
 
@@ -130,15 +130,11 @@ def _release(packages: Sequence[Package]) -> Version | None:
 
 
 def _probe_windows(worker: Worker, matrix: Matrix) -> tuple[Windows, ...] | Unknown:
-    found: tuple[Windows, ...] | Unknown = ask(
-        worker,
-        "windows.describe",
-        tuple[Windows, ...],
-        "Windows' libraries",
-        binary="python/_pywrap_tensorflow_internal.pyd",
-        also=matrix.windows.runtime_dlls,
+    binary = "python/_pywrap_tensorflow_internal.pyd"
+    also = matrix.windows.runtime_dlls
+    return worker.ask(
+        jobs.windows.describe, tuple[Windows, ...], "Windows' libraries", binary, also
     )
-    return found
 
 
 def _finish_live_probe(

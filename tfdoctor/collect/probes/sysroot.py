@@ -34,7 +34,7 @@ def read_sysroot(root: Path) -> Snapshot:
     is_without = linux.shows_pci_bus(files) and not has_nvidia
     driver = Driver(None, None, None) if is_without else Driver(module or unasked, unasked, module)
     memory, kernel = linux.read_memory(files), linux.read_kernel(files)
-    cgroup = cgroups.read_cgroup(files, lambda patterns: read(list(patterns)))
+    cgroup = cgroups.read_cgroup(files, read)
     return new_snapshot(
         Machine(cpu, memory, () if is_without else unasked, driver, kernel, cards),
         allocation.read_allocation(cpu, None, {}, files, cgroup),

@@ -15,6 +15,7 @@ from tfdoctor.base.errors import BadInput
 from tfdoctor.base.privacy import scrub
 from tfdoctor.base.wording import count, quote
 from tfdoctor.collect.cluster.launchers import Launcher
+from tfdoctor.collect.target import jobs
 from tfdoctor.collect.target.bundle import worker_program
 from tfdoctor.collect.target.child import Child
 from tfdoctor.diagnose.scale import advise_workers, with_efficiency
@@ -127,7 +128,7 @@ class Training:
             ) from None
         children: list[Child] = []
         try:
-            (folder / "train.py").write_bytes(worker_program("training", "main"))
+            (folder / "train.py").write_bytes(worker_program(jobs.training.main))
             for command in self._commands(strategy, workers, folder / "train.py"):
                 children.append(Child(command))
                 children[-1].close_input()

@@ -2,6 +2,7 @@
 
 import functools
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 # Runs the first line of standard input. It is odd so that it means the same whether it reaches
@@ -15,7 +16,8 @@ _WORKER_FOLDER = Path(__file__).parents[2] / "in_target" / "worker"
 
 
 @functools.cache
-def worker_program(module: str = "server", function: str = "serve") -> bytes:
+def worker_program(entry_point: Callable[[], object]) -> bytes:
+    module, function = str(entry_point).split(".")  # It is one of `jobs`.
     sources = {
         ".".join(path.relative_to(_WORKER_FOLDER).with_suffix("").parts): _read(path)
         for path in _WORKER_FOLDER.rglob("*.py")

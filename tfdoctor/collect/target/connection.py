@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from tfdoctor.base.privacy import scrub
+from tfdoctor.collect.target import jobs
 from tfdoctor.collect.target.bundle import RUN_FIRST_LINE, worker_program
 from tfdoctor.collect.target.child import Child
 from tfdoctor.collect.target.crashes import describe_crash
@@ -18,13 +19,20 @@ from tfdoctor.model.live import Failure
 
 _POLL_SECONDS = 0.05
 
-OnWait = Callable[[float], None]  # Is told the seconds waited so far.
+Waiting = Callable[[str, float, float], None]  # For what, the seconds so far, and the limit.
 
 
 class JobFailed(Exception):
     def __init__(self, failure: Failure) -> None:
         super().__init__(failure.message)
         self.failure = failure
+
+
+class Request(msgspec.Struct):
+    job: str
+    args: Sequence[object]
+    kwargs: Mapping[str, object]
+    limit: float
 
 
 class _Raised(msgspec.Struct):
@@ -45,22 +53,22 @@ class _Message(msgspec.Struct):
 
 
 class Connection:
-    def __init__(self, interpreter_command: Sequence[str]) -> None:
+    def __init__(self, interpreter_command: Sequence[str], waiting: Waiting) -> None:
+        self._waiting = waiting
         self._messages: queue.SimpleQueue[_Message] = queue.SimpleQueue()
         self._ids = itertools.count(1)
         self._idle = False
         self._child = Child([*interpreter_command, "-c", RUN_FIRST_LINE], self._take_messages)
-        self._child.send(worker_program())
+        self._child.send(worker_program(jobs.server.serve))
 
-    def await_greeting(self, limit: float, on_wait: OnWait) -> None:
-        self._await_reply(0, limit, on_wait)
+    def await_greeting(self, what: str, limit: float) -> None:
+        self._await_reply(0, what, limit)
 
-    def call(self, job: str, arguments: Mapping[str, object], limit: float, on_wait: OnWait) -> Any:
+    def call(self, request: Request, what: str) -> Any:
         request_id = next(self._ids)
-        request = {"id": request_id, "job": job, "arguments": arguments, "limit": limit}
         self._idle = False
-        self._child.send(msgspec.json.encode(request) + b"\n")
-        reply = self._await_reply(request_id, limit, on_wait)
+        self._child.send(msgspec.json.encode([request_id, request]) + b"\n")
+        reply = self._await_reply(request_id, what, request.limit)
         if raised := reply.raised:
             raise JobFailed(
                 Failure(
@@ -97,7 +105,7 @@ class Connection:
             return False
         return True
 
-    def _await_reply(self, request_id: int, limit: float, on_wait: OnWait) -> _Message:
+    def _await_reply(self, request_id: int, what: str, limit: float) -> _Message:
         start = last_progress = time.monotonic()
         heartbeat = _Message()
         while (waited := time.monotonic() - start) < limit:
@@ -107,7 +115,7 @@ class Connection:
                 status = self._child.exit_status()
                 if status is not None and self._messages.empty():
                     raise JobFailed(describe_crash(status, self.output.text())) from None
-                on_wait(waited)
+                self._waiting(what, waited, limit)
                 continue
             if message.id == request_id:
                 self._idle = True

@@ -4,24 +4,27 @@ import shlex
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TYPE_CHECKING, ParamSpec, TypeVar, cast
 
 import msgspec
 
 from tfdoctor.base.errors import CannotExamine
 from tfdoctor.base.privacy import scrub
 from tfdoctor.collect.target.bundle import OLDEST_PYTHON, TOO_OLD
-from tfdoctor.collect.target.connection import Connection, JobFailed, OnWait
+from tfdoctor.collect.target.connection import Connection, JobFailed, Request, Waiting
 from tfdoctor.collect.target.crashes import was_cut_off
 from tfdoctor.collect.target.locate import Target
+from tfdoctor.model.facts import Unknown
 from tfdoctor.model.live import Failure
 
+if TYPE_CHECKING:
+    from typing_extensions import TypeForm  # Unlike type[T], it takes `str | None` too.
+
+P = ParamSpec("P")
 T = TypeVar("T")
 
 _NOT_FOUND_STATUSES = (126, 127)
 _STACK_LINES = ("Traceback (most", "  File ", "    ")
-
-Waiting = Callable[[str, float, float], None]  # For what, the seconds so far, and the limit.
 
 
 class NoAnswer(CannotExamine):
@@ -73,11 +76,38 @@ class Worker:
         """Have a process ready, or raise CannotExamine. `call` does this too."""
         return self._connection or self._launch()
 
-    def call(self, job: str, returns: type[T], what: str, limit: float, **arguments: object) -> T:
-        """Run `job`, a "module.function" of the worker package, or raise JobFailed."""
+    def call(
+        self,
+        job: Callable[P, object],
+        returns: "TypeForm[T]",
+        what: str,
+        /,
+        *args: P.args,
+        **kwargs: P.kwargs,
+    ) -> T:
+        """Run one of `jobs` that uses TensorFlow, or raise JobFailed."""
+        return self._run(Request(str(job), args, kwargs, self.limits.tensorflow), returns, what)
+
+    def ask(
+        self,
+        job: Callable[P, object],
+        returns: "TypeForm[T]",
+        what: str,
+        /,
+        *args: P.args,
+        **kwargs: P.kwargs,
+    ) -> T | Unknown:
+        """Run one of `jobs` for a fact that the report can do without."""
+        try:
+            return self._run(Request(str(job), args, kwargs, self.limits.probe), returns, what)
+        except JobFailed as error:
+            hint = " (--timeout allows more)" if error.failure.how == "timed-out" else ""
+            return Unknown(f"reading {what} failed: {error.failure.message}{hint}")
+
+    def _run(self, request: Request, returns: "TypeForm[T]", what: str) -> T:
         connection = self.start()
         try:
-            result = connection.call(job, arguments, limit, self._on_wait(what, limit))
+            result = connection.call(request, what)
         except JobFailed as error:
             if error.failure.how != "raised":
                 self._disconnect()
@@ -88,7 +118,7 @@ class Worker:
                 ) from None
             raise
         try:
-            return msgspec.convert(result, returns)
+            return cast(T, msgspec.convert(result, returns))
         except msgspec.ValidationError as error:
             raise JobFailed(Failure("raised", f"the answer made no sense: {error}")) from None
 
@@ -98,9 +128,6 @@ class Worker:
         self._disconnect()
         for sibling in self._siblings:
             sibling.close()
-
-    def _on_wait(self, what: str, limit: float) -> OnWait:
-        return lambda waited: self.waiting(what, waited, limit)
 
     def _disconnect(self) -> None:
         with self._lock:
@@ -117,7 +144,7 @@ class Worker:
             name = scrub(shlex.join(command))
             try:
                 connection = self._connect(command)
-                connection.await_greeting(limit, self._on_wait(f"{name} to start", limit))
+                connection.await_greeting(f"{name} to start", limit)
             except OSError as error:
                 complaints.append(CannotExamine(f"Cannot start {name}: {error.strerror}."))
             except JobFailed as error:
@@ -135,7 +162,7 @@ class Worker:
         with self._lock:
             if self.is_closed:
                 raise CannotExamine("The examination was stopped.")
-            self._connection = Connection(command)
+            self._connection = Connection(command, self.waiting)
             return self._connection
 
 

@@ -9,6 +9,7 @@ from typing import Literal
 import msgspec
 from msgspec.structs import asdict, replace
 
+from tfdoctor.collect.target import jobs
 from tfdoctor.collect.target.connection import Connection, JobFailed
 from tfdoctor.collect.target.worker import Worker
 from tfdoctor.collect.timing.worker_pool import WorkerPool, posts_of, side_by_side
@@ -170,10 +171,9 @@ class Runner:
 
         def warm_up(worker: Worker) -> _WarmUp:
             return worker.call(
-                "timing.warm_up",
+                jobs.timing.warm_up,
                 _WarmUp,
                 f"the first call of {case}",
-                worker.limits.tensorflow,
                 key=trial.key,
                 module=WORKLOADS[case.workload].module,
                 case={name: getattr(case, name) for name in _SENT_FIELDS},
@@ -195,8 +195,7 @@ class Runner:
 
     def _time(self, trial: _Trial, workers: list[Worker], calls: int) -> _Sample:
         def sample(worker: Worker) -> _Sample:
-            what, limit = str(trial.case), worker.limits.tensorflow
-            return worker.call("timing.sample", _Sample, what, limit, key=trial.key, calls=calls)
+            return worker.call(jobs.timing.sample, _Sample, str(trial.case), trial.key, calls)
 
         start = time.perf_counter()
         samples = side_by_side(sample, workers)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+from typing import Sequence
 
 from . import machine_code
 
@@ -15,7 +16,7 @@ _CODE = bytes.fromhex(
 )
 
 
-def read(leaves: list[int]) -> list[list[int]] | None:
+def read(leaves: Sequence[int]) -> list[list[int]] | None:
     """The four registers for each leaf. None where new code may not be run."""
     try:
         cpuid = machine_code.load(_CODE, ctypes.c_uint32, ctypes.c_uint32, ctypes.c_void_p)

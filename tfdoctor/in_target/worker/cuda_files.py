@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import sys
+from typing import Sequence
 
 from . import binaries, installation
 
@@ -96,7 +97,7 @@ def _beside_tensorflow(pattern: str) -> str:
     return os.path.join(glob.escape(os.path.dirname(folder)), pattern) if folder else ""
 
 
-def xla_tools(roots: list[str], others: list[str]) -> list[dict[str, object]]:
+def xla_tools(roots: list[str], others: Sequence[str]) -> list[dict[str, object]]:
     """XLA searches `roots` and not `others`. A relative one starts at TensorFlow's folder."""
     start, found = installation.tensorflow_folder() or "", []
     on_path = shutil.which("ptxas")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib.util
 import os
+from typing import Sequence
 
 from . import user_path
 from .files import read_text
@@ -11,7 +12,7 @@ from .files import read_text
 _ALWAYS_IMPORTED = "python/framework/ops.py"
 
 
-def describe(files: list[str]) -> dict[str, object] | None:
+def describe(files: Sequence[str]) -> dict[str, object] | None:
     """Where `import tensorflow` leads, and the text of `files` there. None: not installed."""
     folder = tensorflow_folder()
     if folder is None:

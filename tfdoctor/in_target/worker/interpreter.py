@@ -7,11 +7,14 @@ import os
 import shutil
 import sys
 import sysconfig
+from typing import Sequence
 
 from .files import read_text
 
 
-def describe(variables: list[str], markers: list[str], tools: list[str]) -> dict[str, object]:
+def describe(
+    variables: Sequence[str], markers: Sequence[str], tools: Sequence[str]
+) -> dict[str, object]:
     """`markers` are paths to look for, whole or from sys.prefix; `tools`, programs."""
     return {
         "executable": sys.executable or "",

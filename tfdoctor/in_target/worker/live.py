@@ -6,12 +6,12 @@ import importlib
 import inspect
 import os
 import sys
-from typing import Any, Callable
+from typing import Any, Callable, Mapping
 
 from . import user_path
 
 
-def import_tensorflow(variables: dict[str, str]) -> str:
+def import_tensorflow(variables: Mapping[str, str]) -> str:
     os.environ.update(variables)
     os.environ["TF_FORCE_GPU_ALLOW_GROWTH"] = "true"  # The default takes the whole card.
     _keep_keras_from_creating_its_settings()

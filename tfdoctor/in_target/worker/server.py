@@ -54,15 +54,15 @@ class _Server:
         threading.Thread(target=self._report_progress, daemon=True).start()
         self._channel.send(id=0)
         while True:
-            request = json.loads(self._requests.get())
+            request_id, request = json.loads(self._requests.get())
             faulthandler.dump_traceback_later(
                 request["limit"] + WATCHDOG_GRACE_SECONDS, file=2, exit=True
             )
             self._busy.set()
-            reply = _run(request["job"], request["arguments"])
+            reply = _run(request["job"], request["args"], request["kwargs"])
             self._busy.clear()
             faulthandler.cancel_dump_traceback_later()
-            self._channel.send(id=request["id"], **reply)
+            self._channel.send(id=request_id, **reply)
 
     def _listen(self) -> NoReturn:
         for line in self._channel.requests:
@@ -78,11 +78,11 @@ class _Server:
                 self._channel.send(modules=len(sys.modules), importing=_module_being_imported())
 
 
-def _run(job: str, arguments: dict[str, Any]) -> dict[str, Any]:
+def _run(job: str, args: list[Any], kwargs: dict[str, Any]) -> dict[str, Any]:
     module, _, function = job.rpartition(".")
     try:
         run = getattr(importlib.import_module(f".{module}", __package__), function)
-        return {"result": run(**arguments)}
+        return {"result": run(*args, **kwargs)}
     except BaseException as error:  # An import may also call sys.exit().
         return {"raised": failures.describe(error)}
     finally:

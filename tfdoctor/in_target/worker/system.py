@@ -6,12 +6,17 @@ import glob
 import os
 import shutil
 import sys
+from typing import Sequence
 
 from .files import read_text
 
 
 def describe(
-    root: str, patterns: list[str], devices: list[str], variables: list[str], programs: list[str]
+    root: str,
+    patterns: Sequence[str],
+    devices: Sequence[str],
+    variables: Sequence[str],
+    programs: Sequence[str],
 ) -> dict[str, object]:
     """On Linux, the files that match `patterns` and `devices`."""
     told: dict[str, object] = {
@@ -43,7 +48,7 @@ def usable_cpus() -> int | None:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None
 
 
-def read_files(root: str, patterns: list[str]) -> dict[str, str]:
+def read_files(root: str, patterns: Sequence[str]) -> dict[str, str]:
     """The text of each readable match, by its path below `root`."""
     files = {}
     for pattern in patterns:

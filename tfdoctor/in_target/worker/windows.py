@@ -8,7 +8,7 @@ import os
 import platform
 import sys
 import sysconfig
-from typing import Any
+from typing import Any, Sequence
 
 from . import binaries, installation
 
@@ -53,7 +53,7 @@ def _native_machine(kernel: Any) -> int:
     return native.value
 
 
-def describe(binary: str, also: list[str]) -> list[dict[str, object]]:
+def describe(binary: str, also: Sequence[str]) -> list[dict[str, object]]:
     """The system's DLLs that TensorFlow's `binary` imports, and those in `also`."""
     if sys.platform != "win32":
         return []
@@ -64,7 +64,9 @@ def describe(binary: str, also: list[str]) -> list[dict[str, object]]:
             "build": sys.getwindowsversion().build,
             "has_long_paths": _has_long_paths(),
             "toolset": toolset,
-            "dlls": [_try_loading(name) for name in dict.fromkeys(names + also if names else [])],
+            "dlls": [
+                _try_loading(name) for name in dict.fromkeys([*names, *also] if names else [])
+            ],
         }
     ]
 
