@@ -1,11 +1,11 @@
 """Examines each node through its own start of the launcher, so that none can hold up another."""
 
-import queue
 import threading
 from collections.abc import Collection, Generator, Mapping
 from dataclasses import dataclass, field
 
 from tfdoctor.base.errors import CannotExamine
+from tfdoctor.base.threads import as_they_finish
 from tfdoctor.base.wording import quote
 from tfdoctor.collect.cluster.launchers import BUSY, Launcher, is_down, is_taken
 from tfdoctor.collect.probes.live import LiveTensorFlow
@@ -29,29 +29,12 @@ class NodeVisitor:
     workloads: Collection[str]
     wait_seconds: int
     _workers: set[Worker] = field(default_factory=set)
-    _is_stopped: bool = False
 
     def visit_all(self, states: Mapping[str, str], at_once: int) -> Generator[Visit, None, None]:
         """In the order in which they finish."""
-        pending: queue.SimpleQueue[str] = queue.SimpleQueue()
-        done: queue.SimpleQueue[Visit] = queue.SimpleQueue()
-
-        def work() -> None:
-            while not self._is_stopped:
-                try:
-                    name = pending.get_nowait()
-                except queue.Empty:
-                    return
-                done.put(self._visit(name, states[name]))
-
-        for name in states:
-            pending.put(name)
-        for _ in range(min(at_once, len(states))):
-            threading.Thread(target=work, daemon=True).start()
         try:
-            yield from (done.get() for _ in states)
+            yield from as_they_finish(lambda name: self._visit(name, states[name]), states, at_once)
         finally:
-            self._is_stopped = True
             for worker in list(self._workers):
                 worker.close()
 

@@ -1,6 +1,5 @@
 """Runs all the probes, side by side, into a Snapshot."""
 
-import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from datetime import datetime, timezone
@@ -10,6 +9,7 @@ from msgspec.structs import replace
 from packaging.version import Version
 
 from tfdoctor import __version__
+from tfdoctor.base.threads import in_background
 from tfdoctor.collect.probes.cuda import probe_cuda
 from tfdoctor.collect.probes.interpreter import probe_interpreter
 from tfdoctor.collect.probes.live import LiveTensorFlow, gpus_to_touch
@@ -71,20 +71,16 @@ def _alongside(worker: Worker, probe: Callable[[Worker], T]) -> Future[T]:
     Behind --via, each start may be another container, job or node, and the facts would
     not belong together.
     """
-    future: Future[T] = Future()
     if worker.target.via:
-        future.set_result(probe(worker))
-        return future
+        finished: Future[T] = Future()
+        finished.set_result(probe(worker))
+        return finished
 
-    def run(sibling: Worker) -> None:
+    def run(sibling: Worker) -> T:
         with sibling:
-            try:
-                future.set_result(probe(sibling))
-            except Exception as error:
-                future.set_exception(error)
+            return probe(sibling)
 
-    threading.Thread(target=run, args=(worker.sibling(),), daemon=True).start()
-    return future
+    return in_background(run, worker.sibling())
 
 
 def _probe_environment(worker: Worker, matrix: Matrix, quick: bool) -> Environment:

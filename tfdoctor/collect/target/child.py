@@ -10,6 +10,7 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from typing import IO, TYPE_CHECKING
 
+from tfdoctor.base.threads import start_thread
 from tfdoctor.collect.target.output import BoundedOutput
 
 if TYPE_CHECKING:
@@ -46,10 +47,10 @@ class Child:
             bufsize=0,
             start_new_session=True,
         )
-        _in_background(self._write, self._process.stdin)
+        start_thread(self._write, self._process.stdin)
         self._readers = [
-            _in_background(self._read_lines, self._process.stdout, take_messages),
-            _in_background(self._read_output, self._process.stderr),
+            start_thread(self._read_lines, self._process.stdout, take_messages),
+            start_thread(self._read_output, self._process.stderr),
         ]
 
     def send(self, data: bytes) -> None:
@@ -130,9 +131,3 @@ def _kill(processes: "list[psutil.Process]") -> None:
     for process in processes:
         with contextlib.suppress(Exception):  # It has gone already, or is not ours to end.
             process.kill()
-
-
-def _in_background(function: Callable[..., None], *arguments: object) -> threading.Thread:
-    thread = threading.Thread(target=function, args=arguments, daemon=True)
-    thread.start()
-    return thread

@@ -9,10 +9,11 @@ from typing import Literal
 import msgspec
 from msgspec.structs import asdict, replace
 
+from tfdoctor.base.threads import side_by_side
 from tfdoctor.collect.target import jobs
 from tfdoctor.collect.target.connection import Connection, JobFailed
 from tfdoctor.collect.target.worker import Worker
-from tfdoctor.collect.timing.worker_pool import WorkerPool, posts_of, side_by_side
+from tfdoctor.collect.timing.worker_pool import WorkerPool, posts_of
 from tfdoctor.knowledge.workloads import WORKLOADS
 from tfdoctor.model.findings import Unchecked
 from tfdoctor.model.live import Failure

@@ -1,11 +1,10 @@
 """The worker processes of a run: one for each setting that TensorFlow fixes as it starts."""
 
 import contextlib
-import threading
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Future
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterable
+from typing import NamedTuple
 
+from tfdoctor.base.threads import side_by_side
 from tfdoctor.collect.probes.live import LiveTensorFlow
 from tfdoctor.collect.target.connection import JobFailed
 from tfdoctor.collect.target.worker import Worker
@@ -13,9 +12,6 @@ from tfdoctor.knowledge.variables import variables_for
 from tfdoctor.knowledge.workloads import WORKLOADS
 from tfdoctor.model.measurements import Case, Setting
 from tfdoctor.model.threads import ACCELERATE, BLAS_POOLS
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 class Post(NamedTuple):
@@ -26,25 +22,6 @@ class Post(NamedTuple):
 def posts_of(case: Case) -> list[Post]:
     is_bare = WORKLOADS[case.workload].kind == "python" and case.processes > 1
     return [Post(None if is_bare else case.setting, number) for number in range(case.processes)]
-
-
-def side_by_side(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    """In threads that Ctrl-C need not wait for."""
-    if len(items) == 1:
-        return [function(items[0])]
-    futures: list[Future[R]] = [Future() for _ in items]
-
-    def run(item: T, future: Future[R]) -> None:
-        try:
-            future.set_result(function(item))
-        except Exception as error:
-            future.set_exception(error)
-
-    for pair in zip(items, futures, strict=True):
-        threading.Thread(target=run, args=pair, daemon=True).start()
-    for future in futures:
-        future.exception()  # No worker may still be busy when a failure is handled.
-    return [future.result() for future in futures]
 
 
 class WorkerPool:
@@ -73,8 +50,7 @@ class WorkerPool:
         wanted = wanted if all(post.setting is None for post in wanted) else wanted[: self.room]
         for post in wanted:
             self._member(post)
-        if wanted:
-            side_by_side(revive, wanted)
+        side_by_side(revive, wanted)
 
     def dismiss(self, posts: Iterable[Post]) -> None:
         for post in posts:

@@ -12,6 +12,7 @@ from collections.abc import Mapping, Sequence
 from typing import NoReturn
 
 from tfdoctor.base.errors import SHELL_SIGNAL_OFFSET, CannotStart
+from tfdoctor.base.threads import start_thread
 
 _PASSED_ON = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGALRM")
 _CANARY_SECONDS = 0.1
@@ -33,7 +34,7 @@ class Job:
             if number is not None:  # Even an ignored one: the job may have set a handler since.
                 signal.signal(number, self._pass_on)
         self._canary = _new_canary()
-        threading.Thread(target=self._await_end, daemon=True).start()
+        start_thread(self._await_end)
 
     @property
     def exit_status(self) -> int | None:

@@ -5,6 +5,7 @@ import os
 import sys
 import threading
 
+from tfdoctor.base.threads import start_thread
 from tfdoctor.collect.probes.gpus import probe_gpus
 from tfdoctor.collect.probes.machine import probe_machine
 from tfdoctor.collect.probes.schedulers import granted_memory_mib
@@ -24,7 +25,7 @@ class MachineWatch:
         self.why_no_load: str | None = None
         self._is_over = threading.Event()
         self._worker = Worker(Target((sys.executable,)), Limits(), lambda *_: None)
-        threading.Thread(target=self._follow, daemon=True).start()
+        start_thread(self._follow)
 
     @property
     def memory_limit_mib(self) -> int | None:

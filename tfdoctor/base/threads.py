@@ -1,0 +1,60 @@
+"""Runs things side by side, in daemon threads: Ctrl-C would wait for a ThreadPoolExecutor's."""
+
+import contextlib
+import queue
+import threading
+from collections import deque
+from collections.abc import Callable, Collection, Generator, Sequence
+from concurrent.futures import Future, wait
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def start_thread(function: Callable[..., object], *arguments: object) -> threading.Thread:
+    thread = threading.Thread(target=function, args=arguments, daemon=True)
+    thread.start()
+    return thread
+
+
+def in_background(function: Callable[[T], R], item: T) -> Future[R]:
+    future: Future[R] = Future()
+    start_thread(_settle, future, function, item)
+    return future
+
+
+def side_by_side(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    if len(items) == 1:
+        return [function(items[0])]
+    futures = [in_background(function, item) for item in items]
+    wait(futures)  # Nothing may still be running when a failure is handled.
+    return [future.result() for future in futures]
+
+
+def as_they_finish(
+    function: Callable[[T], R], items: Collection[T], at_once: int
+) -> Generator[R, None, None]:
+    """Starts when the first result is asked for. Once it is closed, it starts no further item."""
+    pending = deque(items)
+    finished: queue.SimpleQueue[Future[R]] = queue.SimpleQueue()
+
+    def work() -> None:
+        with contextlib.suppress(IndexError):  # No item is left.
+            while True:
+                finished.put(_settle(Future(), function, pending.popleft()))
+
+    try:
+        for _ in range(min(at_once, len(items))):
+            start_thread(work)
+        yield from (finished.get().result() for _ in items)
+    finally:
+        pending.clear()
+
+
+def _settle(future: Future[R], function: Callable[[T], R], item: T) -> Future[R]:
+    try:
+        future.set_result(function(item))
+    except Exception as error:
+        future.set_exception(error)
+    return future
