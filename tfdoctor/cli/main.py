@@ -1,7 +1,9 @@
 """The command group, and the one place where errors become exit codes."""
 
+import contextlib
 import importlib
 import io
+import logging
 import os
 import signal
 import sys
@@ -10,8 +12,10 @@ from typing import NoReturn
 import click
 
 from tfdoctor import __version__
+from tfdoctor.base.command_log import COMMAND_LOG
 from tfdoctor.base.errors import INTERRUPTED, SHELL_SIGNAL_OFFSET, CannotExamine, DoctorError
 from tfdoctor.report.destination import complain
+from tfdoctor.report.screen import printable
 
 COMMANDS = (
     "check",
@@ -30,6 +34,28 @@ COMMANDS = (
 )
 
 
+class _ToStderr(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        with contextlib.suppress(OSError):  # A closed stderr must not cost `watch` its job.
+            complain(printable(record.getMessage()))
+
+
+def _show_commands(ctx: click.Context, option: click.Parameter, is_given: bool) -> None:
+    if is_given:
+        COMMAND_LOG.setLevel(logging.DEBUG)
+        COMMAND_LOG.addHandler(_TO_STDERR)
+
+
+_TO_STDERR = _ToStderr()
+_VERBOSE = click.Option(
+    ["-v", "--verbose"],
+    is_flag=True,
+    expose_value=False,
+    callback=_show_commands,
+    help="Log each command that is started, on stderr.",
+)
+
+
 class _LazyCommands(click.Group):
     """Imports only the command that runs, since start-up is most of `check --quick`."""
 
@@ -43,20 +69,23 @@ class _LazyCommands(click.Group):
         if args[0] not in COMMANDS and not ctx.resilient_parsing:
             from difflib import get_close_matches
 
-            for close in get_close_matches(args[0].lower(), COMMANDS, 1):
-                ctx.fail(f"No such command {args[0]!r}. Did you mean {close!r}?")
+            if close := get_close_matches(args[0].lower(), COMMANDS, 1):
+                ctx.fail(f"No such command {args[0]!r}. Did you mean {close[0]!r}?")
         return super().resolve_command(ctx, args)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = getattr(
-            importlib.import_module(f"tfdoctor.cli.{cmd_name}"), cmd_name
-        )
+        module = importlib.import_module(f"tfdoctor.cli.{cmd_name}")
+        command: click.Command = getattr(module, cmd_name)
+        if _VERBOSE not in command.params:
+            command.params.append(_VERBOSE)
         return command
 
 
-@click.group(cls=_LazyCommands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_LazyCommands, params=[_VERBOSE], context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(__version__, prog_name="tfdoctor")
 def tfdoctor() -> None:
     """Find out why TensorFlow is broken or slow here, and what to do about it.
@@ -86,6 +115,9 @@ def run(arguments: list[str] | None = None) -> int:
         # Python's own exit code would be 1, which a gate reads as a fault of the target.
         complain(f"Internal error: {error!r}. TFDOCTOR_DEBUG=1 shows where, for a bug report.")
         return CannotExamine.exit_code
+    finally:  # -v holds for one run.
+        COMMAND_LOG.setLevel(logging.NOTSET)
+        COMMAND_LOG.removeHandler(_TO_STDERR)
 
 
 def _prepare_process() -> None:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from tfdoctor.base.command_log import log_command
 from tfdoctor.base.errors import BadInput, CannotExamine
 from tfdoctor.base.text import read_text
 from tfdoctor.base.wording import quote
@@ -131,6 +132,7 @@ def _checked(names: list[str]) -> list[str]:
 
 def _ask(command: list[str]) -> str:
     require_program(command[0])
+    log_command(command)
     try:
         done = subprocess.run(
             command,

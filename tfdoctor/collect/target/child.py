@@ -10,6 +10,7 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from typing import IO, TYPE_CHECKING
 
+from tfdoctor.base.command_log import log_command
 from tfdoctor.base.threads import start_thread
 from tfdoctor.collect.target.output import BoundedOutput
 
@@ -36,6 +37,7 @@ class Child:
         self._input: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._ending = threading.Lock()
         self._ended = False
+        log_command(command)
         # Its own process group keeps Ctrl-C from it, and lets us end all that it starts.
         self._process = subprocess.Popen(
             command,

@@ -11,6 +11,7 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import NoReturn
 
+from tfdoctor.base.command_log import log_command
 from tfdoctor.base.errors import SHELL_SIGNAL_OFFSET, CannotStart
 from tfdoctor.base.threads import start_thread
 
@@ -22,6 +23,7 @@ class Job:
     """It shares the doctor's streams, terminal and process group."""
 
     def __init__(self, command: Sequence[str], variables: Mapping[str, str]) -> None:
+        log_command(command)  # First, or the line would be read back as the job's own.
         self.stderr_start = stderr_size()
         try:
             self._process = subprocess.Popen(command, env=variables, close_fds=False)
@@ -85,14 +87,11 @@ def stderr_size() -> int | None:
 
 def _new_canary() -> "subprocess.Popen[bytes] | None":
     """It dies of any signal that goes to the whole group, and ends with the doctor."""
+    command = ["/bin/sh", "-c", "ulimit -c 0; read line"]
+    log_command(command)
     quiet = subprocess.DEVNULL
     try:
-        return subprocess.Popen(
-            ["/bin/sh", "-c", "ulimit -c 0; read line"],
-            stdin=subprocess.PIPE,
-            stdout=quiet,
-            stderr=quiet,
-        )
+        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet)
     except OSError:
         return None
 
