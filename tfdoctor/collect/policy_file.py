@@ -1,8 +1,10 @@
-"""Reads a policy strictly, and writes a first one."""
+"""Reads a policy strictly, and names the line of anything wrong."""
 
+import contextlib
 import re
 import sys
 from collections.abc import Collection
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +31,7 @@ else:
     import tomli as tomllib
 
 _MOST_MIB = 1
+_OUR_TABLE = re.compile(r"(?im)^[\s\[]*tool\s*\.\s*tfdoctor\b")
 _TABLES: dict[str, type[msgspec.Struct]] = {
     "require": Requirements,
     "floors": Floor,
@@ -40,43 +43,38 @@ _CHOICES = {"fail_on", "mode", "workload", "rule"}  # Their values are read in a
 def find_policy() -> Path | None:
     if Path("tfdoctor.toml").is_file():
         return Path("tfdoctor.toml")
-    try:
-        text = read_text(Path("pyproject.toml"), _MOST_MIB)
-    except BadInput:
-        return None
-    return (
-        Path("pyproject.toml") if re.search(r"(?im)^[\s\[]*tool\s*\.\s*tfdoctor\b", text) else None
-    )
+    with contextlib.suppress(BadInput):
+        if _OUR_TABLE.search(read_text(Path("pyproject.toml"), _MOST_MIB)):
+            return Path("pyproject.toml")
+    return None
 
 
 def load_policy(path: Path, rules: Collection[str]) -> Policy:
     text = read_text(path, _MOST_MIB).replace("\r\n", "\n").replace("\r", "\n")
     try:
         fields = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, ValueError) as error:
+    except ValueError as error:
         raise BadInput(f"{path} is not a TOML file: {error}.") from None
     except RecursionError:
         raise BadInput(f"{path} is nested too deep.") from None
+    start = 0
     if path.name == "pyproject.toml" or "tool" in fields:
-        tools = fields.get("tool")
-        tables = (
-            [one for name, one in tools.items() if name.lower() == "tfdoctor"]
-            if isinstance(tools, dict)
-            else []
-        )
-        if not tables:
+        tools = fields["tool"] if isinstance(fields.get("tool"), dict) else {}
+        ours = next((name for name in tools if name.lower() == "tfdoctor"), None)
+        if ours is None:
             raise BadInput(f"{path} has no [tool.tfdoctor] table.")
-        fields, start = tables[0], max(0, text.lower().find("tfdoctor"))
-    else:
-        start = 0
+        fields = tools[ours]
+        start = max(0, text.lower().find("tfdoctor"))
     if not fields:
         raise BadInput(f"{path} holds an empty policy, which would let anything pass.")
     return _Reader(path, text, start).read(fields, rules)
 
 
+@dataclass
 class _Reader:
-    def __init__(self, path: Path, text: str, start: int) -> None:
-        self._path, self._text, self._start = path, text, start
+    path: Path
+    text: str
+    start: int  # Where in the text the policy begins.
 
     def read(self, fields: object, rules: Collection[str]) -> Policy:
         try:
@@ -84,26 +82,24 @@ class _Reader:
         except msgspec.ValidationError as error:
             message, _, place = str(error).partition(" - at `$")
             keys = re.findall(r"\.(\w+)", place)
-            index = int([*re.findall(r"(?:floors|waivers)\[(\d+)\]", place), "0"][0])
-            word = "".join(keys[-1:]) or "schema_version"
-            raise self._refusal(
-                word, f"{'.'.join(keys)}: {message}.", "".join(keys[:1]), index
-            ) from None
+            word = keys[-1] if keys else "schema_version"
+            raise self._refusal(word, f"{'.'.join(keys)}: {message}.", place) from None
         for name in (*policy.severities, *(waiver.rule for waiver in policy.waivers)):
             if name not in rules:
                 raise self._refusal(name, f"there is no rule `{name}`.{nearest(name, rules)}")
-        for name in (floor.workload for floor in policy.floors if floor.workload not in CHOICES):
-            raise self._refusal(name, f"there is no workload `{name}`.{nearest(name, CHOICES)}")
-        for name in (one for one in policy.require.instructions if not INSTRUCTION.fullmatch(one)):
-            raise self._refusal(
-                name, f"`{name}` is no instruction set.{nearest(name, USUAL_INSTRUCTIONS)}"
-            )
+        for name in (floor.workload for floor in policy.floors):
+            if name not in CHOICES:
+                raise self._refusal(name, f"there is no workload `{name}`.{nearest(name, CHOICES)}")
+        for name in policy.require.instructions:
+            if not INSTRUCTION.fullmatch(name):
+                valid = nearest(name, USUAL_INSTRUCTIONS)
+                raise self._refusal(name, f"`{name}` is no instruction set.{valid}")
         return policy
 
     def _checked(self, fields: object, kind: type[msgspec.Struct]) -> object:
         """With its keys in the one spelling. Anything but a table is left for msgspec to refuse."""
         if isinstance(fields, list):
-            return [self._checked(one, kind) if isinstance(one, dict) else one for one in fields]
+            return [self._checked(row, kind) if isinstance(row, dict) else row for row in fields]
         if not isinstance(fields, dict):
             return fields
         checked: dict[str, object] = {}
@@ -129,37 +125,36 @@ class _Reader:
             except ValueError as error:
                 raise self._refusal(name, f"{name:.60}: {error}.") from None
 
-    def _refusal(self, word: str, message: str, table: str = "", index: int = 0) -> BadInput:
-        """The TOML reader gives no lines, so look for the word, outside comments."""
-        code = re.sub(r"(?m)^\s*#.*$", lambda found: re.sub(r".", " ", found[0]), self._text)
-        heads = (
-            [one.start() for one in re.finditer(rf"(?i)\[\[[\w.]*{table}\]\]", code)]
-            if table
-            else []
-        )
-        start = heads[index] if index < len(heads) else self._start
+    def _refusal(self, word: str, message: str, place: str = "") -> BadInput:
+        """The TOML reader gives no lines, so look for the word, outside comments.
+
+        msgspec's `place`, such as ".floors[2].mode", tells in which [[table]] to start.
+        """
+        code = re.sub(r"(?m)^\s*#.*$", lambda found: re.sub(r".", " ", found[0]), self.text)
+        start = self.start
+        if table := re.match(r"\.(\w+)(?:\[(\d+)\])?", place):
+            heads = [head.start() for head in re.finditer(rf"(?i)\[\[[\w.]*{table[1]}\]\]", code)]
+            index = int(table[2] or 0)
+            start = heads[index] if index < len(heads) else start
         pattern = re.escape(word).replace("_", "[-_]")
         found = re.compile(rf"(?i)(?<![\w-]){pattern}(?![\w-])").search(code, start)
         line = code.count("\n", 0, found.start() if found else start) + 1
-        return BadInput(f"{self._path}, line {line}: {message}")
+        return BadInput(f"{self.path}, line {line}: {message}")
 
 
 def _tidy(key: str, value: object) -> object:
     if key in _CHOICES and isinstance(value, str):
         return value.lower()
     if key == "instructions" and isinstance(value, list):
-        return [one.lower() if isinstance(one, str) else one for one in value]
+        return [name.lower() if isinstance(name, str) else name for name in value]
     if key == "severities" and isinstance(value, dict):
-        # An unquoted `gpu.hidden = "error"` is a table to TOML.
-        rows = (
-            (area, one.items() if isinstance(one, dict) else [("", one)])
-            for area, one in value.items()
-        )
-        return {
-            f"{area}.{name}".strip(".").lower(): str(one).lower()
-            for area, pairs in rows
-            for name, one in pairs
-        }
+        severities = {}
+        for area, entry in value.items():
+            # An unquoted `gpu.hidden = "error"` is a table to TOML.
+            table = entry if isinstance(entry, dict) else {"": entry}
+            for name, severity in table.items():
+                severities[f"{area}.{name}".strip(".").lower()] = str(severity).lower()
+        return severities
     return value
 
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 import msgspec
 
 from tfdoctor.base.errors import BadInput
-from tfdoctor.base.text import MAX_NESTING, read_text
+from tfdoctor.base.text import read_text
 from tfdoctor.model.document import SCHEMA_VERSION, Document
 from tfdoctor.model.findings import Report
 from tfdoctor.model.measurements import BenchResult, snapshot_of
@@ -73,26 +73,11 @@ def _read_json(path: Path) -> object:
     text = read_text(path, MAX_FILE_MIB)
     if not text.strip():
         raise BadInput(f"{path} is empty.")
-    too_deep = BadInput(f"{path} is nested more than {MAX_NESTING} levels deep.")
     try:
-        fields = json.loads(text)
-        if _is_nested_too_deep(fields):
-            raise too_deep
+        fields = json.loads(text)  # Unlike msgspec's reader, it takes the NaN that we may write.
         msgspec.json.encode(fields)  # Refuses half a surrogate pair, which cannot be printed.
     except RecursionError:
-        raise too_deep from None
+        raise BadInput(f"{path} is nested too deep.") from None
     except ValueError as error:
         raise BadInput(f"{path} is damaged or is not JSON: {error}.") from None
     return fields
-
-
-def _is_nested_too_deep(fields: object) -> bool:
-    level = [fields]
-    for _ in range(MAX_NESTING):
-        level = [
-            child
-            for parent in level
-            if isinstance(parent, dict | list)
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-        ]
-    return any(isinstance(value, dict | list) for value in level)
