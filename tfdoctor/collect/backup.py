@@ -37,7 +37,7 @@ class Backup:
 
     def require_abandoned(self) -> None:
         try:
-            host, pid = json.loads(self._owner.read_text())
+            host, pid = json.loads(self._owner.read_bytes())
         except (OSError, ValueError, TypeError):
             return
         if host == socket.gethostname() and pid != os.getpid() and psutil.pid_exists(pid):

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import msgspec
 
 from tfdoctor.base.errors import BadInput
+from tfdoctor.base.text import decode
 
 MOST_MIB = 256
 
@@ -52,7 +53,7 @@ def read_notebook(pieces: Iterable[bytes], name: str) -> Notebook:
         if len(data) > MOST_MIB << 20:
             raise BadInput(f"{name} is larger than {MOST_MIB} MiB, the most for a notebook.")
     try:
-        fields = json.loads(data.decode(errors="replace"), strict=False)
+        fields = json.loads(decode(data, "utf-8"), strict=False)
         cells = msgspec.convert(fields, _File).cells
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise BadInput(f"{name} is damaged, or is not a Jupyter notebook: {error}.") from None

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tfdoctor.base.command_log import log_command
 from tfdoctor.base.errors import BadInput, CannotExamine
-from tfdoctor.base.text import read_text
+from tfdoctor.base.text import decode, read_text
 from tfdoctor.base.wording import quote
 
 _ASKING_SECONDS = 60
@@ -135,14 +135,10 @@ def _ask(command: list[str]) -> str:
     log_command(command)
     try:
         done = subprocess.run(
-            command,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            errors="replace",
-            timeout=_ASKING_SECONDS,
+            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_ASKING_SECONDS
         )
     except subprocess.TimeoutExpired:
         raise CannotExamine(f"`{command[0]}` gave no answer within {_ASKING_SECONDS} s.") from None
     if done.returncode or (done.stderr and not done.stdout):
-        raise CannotExamine(f"`{command[0]}` failed: {quote(done.stderr)}")
-    return done.stdout
+        raise CannotExamine(f"`{command[0]}` failed: {quote(decode(done.stderr, 'utf-8'))}")
+    return decode(done.stdout, "utf-8")

@@ -4,6 +4,7 @@ import threading
 import time
 
 from tfdoctor.base.privacy import scrub
+from tfdoctor.base.text import decode
 
 _HEAD_BYTES = 4_000
 _TAIL_BYTES = 12_000
@@ -32,7 +33,7 @@ class BoundedOutput:
             # Whole lines only: half a secret would get past `scrub`.
             head, tail = head.rpartition(b"\n")[0], tail.partition(b"\n")[2]
             head += b"\n[%d bytes left out]\n" % (total - len(head) - len(tail))
-        return scrub((head + tail).decode(errors="replace").replace("\r\n", "\n")).strip()
+        return scrub(decode(head + tail, "utf-8").replace("\r\n", "\n")).strip()
 
     def _let_the_reader_catch_up(self) -> None:
         for _ in range(_MOST_SETTLE_ROUNDS):

@@ -117,7 +117,7 @@ class ProcessTree:
         try:
             cpu = self._members[self._root].cpu_num()
             file = Path(f"/sys/devices/system/cpu/cpu{cpu}/cpufreq/scaling_cur_freq")
-            return int(file.read_text()) // 1000
+            return int(file.read_bytes()) // 1000
         except (psutil.Error, OSError, AttributeError, KeyError, ValueError):
             return None
 
