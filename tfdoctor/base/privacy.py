@@ -1,5 +1,6 @@
 """Keeps secrets out of documents, which people paste into public bug trackers."""
 
+import itertools
 import json
 import os
 import platform
@@ -38,21 +39,21 @@ def scrub(text: str) -> str:
 
 
 def _spellings(secret: str) -> list[str]:
-    """As it is, and as Python or JSON print it between either kind of quotes."""
+    """The secret as it is, and as Python or JSON print it between either kind of quotes."""
     return [secret, repr(secret)[1:-1], repr(secret + "'\"")[1:-4], json.dumps(secret)[1:-1]]
 
 
 def scrub_command(words: Sequence[str]) -> tuple[str, ...]:
-    """Also the word after an option such as --api-key."""
-    is_secret = (
-        one.startswith("-") and "=" not in one and _SECRET_NAME.search(one) for one in words
+    """Scrub each word, and hide the one after an option such as --api-key."""
+    return tuple(
+        _HIDDEN if re.fullmatch("-[^=]*", before) and _SECRET_NAME.search(before) else scrub(word)
+        for before, word in itertools.pairwise(["", *words])
     )
-    pairs = zip(words, (False, *is_secret), strict=False)
-    return tuple(_HIDDEN if is_hidden else scrub(word) for word, is_hidden in pairs)
 
 
 def _hide_named_secrets(text: str) -> str:
-    kept, position = [], 0
+    kept = []
+    position = 0
     for naming in _NAMING.finditer(text):
         if naming.start() >= position and _SECRET_NAME.search(naming[1]):
             kept += [text[position : naming.end()], _HIDDEN]
@@ -62,7 +63,7 @@ def _hide_named_secrets(text: str) -> str:
 
 
 def without_names(text: str, via: str | None) -> str:
-    """Also hide users and hosts: in home folders, this machine's own, and those in `via`."""
+    """Hide users and hosts: in home folders, this machine's own, and those in `via`."""
     text = _USER_IN_A_PATH.sub(rf"\g<1>{_HIDDEN}", _HOME.sub("~", text))
     remote = re.findall(r"\b(?:ssh|-w|--nodelist|--host)[ =](?:-\S+ )*([\w.@-]+)", via or "")
     own = [os.environ.get(name, "") for name in ("USER", "USERNAME", "LOGNAME")] + [platform.node()]

@@ -61,10 +61,10 @@ def node_names(names: Iterable[str]) -> str:
     """As Slurm writes them, such as n[1-3,7], cut short where there are very many."""
     unique = list(dict.fromkeys(names))
     split = [re.fullmatch(r"(.*?)([0-9]{1,9})", name) for name in unique]
-    padded = {(one[1], len(one[2])) for one in split if one and one[2].startswith("0")}
+    padded = {(found[1], len(found[2])) for found in split if found and found[2].startswith("0")}
     parts = [name for name, found in zip(unique, split, strict=True) if not found]
     numbered: dict[tuple[str, int], list[int]] = {}
-    for stem, digits in (one.groups() for one in split if one):
+    for stem, digits in (found.groups() for found in split if found):
         width = len(digits) if (stem, len(digits)) in padded else 0
         numbered.setdefault((stem, width), []).append(int(digits))
     for (stem, width), numbers in numbered.items():

@@ -72,9 +72,8 @@ class Backup:
     def _roots(self, top: Path | None = None) -> Iterator[str]:
         """A venv may be made in a project's own folder, so only what installers write is taken."""
         if self._python.layout == "conda":
-            yield from (
-                one for one in os.listdir(top or self._prefix) if one not in _NOT_PART_OF_IT
-            )
+            names = os.listdir(top or self._prefix)
+            yield from (name for name in names if name not in _NOT_PART_OF_IT)
         else:
             yield os.path.relpath(self._python.site_packages or "", self._prefix)
             yield "Scripts" if os.name == "nt" else "bin"
@@ -95,9 +94,9 @@ def _mirror(source: Path, target: Path) -> None:
             _duplicate(source, target)
 
 
-def _is_same_file(one: Path, other: Path) -> bool:
+def _is_same_file(source: Path, target: Path) -> bool:
     try:
-        return os.path.samestat(one.lstat(), other.lstat())
+        return os.path.samestat(source.lstat(), target.lstat())
     except OSError:
         return False
 

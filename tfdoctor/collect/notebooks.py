@@ -1,6 +1,7 @@
 """The outputs of a Jupyter notebook, as one log. Its source is not what happened."""
 
 import bisect
+import itertools
 import json
 import re
 from collections.abc import Iterable
@@ -57,14 +58,10 @@ def read_notebook(pieces: Iterable[bytes], name: str) -> Notebook:
         cells = msgspec.convert(fields, _File).cells
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise BadInput(f"{name} is damaged, or is not a Jupyter notebook: {error}.") from None
-    texts, first_lines, line = [], [], 1
-    for cell in cells:
-        text = "".join(map(_printed, cell.outputs))
-        text += "\n" if text and not text.endswith("\n") else ""
-        texts.append(text)
-        first_lines.append(line)
-        line += text.count("\n")
-    return Notebook("".join(texts), first_lines)
+    texts = ["".join(map(_printed, cell.outputs)) for cell in cells]
+    texts = [text + "\n" if text and not text.endswith("\n") else text for text in texts]
+    starts = itertools.accumulate((text.count("\n") for text in texts), initial=1)
+    return Notebook("".join(texts), list(starts)[:-1])
 
 
 def _printed(output: _Output) -> str:

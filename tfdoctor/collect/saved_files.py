@@ -25,7 +25,7 @@ def load_snapshot(path: Path) -> Snapshot:
 
 
 def load_snapshot_or_run(path: Path) -> Snapshot | BenchResult:
-    """As `load_run`, but a wrong file is told that a snapshot was wanted."""
+    """A bench result or a snapshot. The refusal of any other file asks for a snapshot."""
     return load_run(path, "a snapshot", "snapshot")
 
 

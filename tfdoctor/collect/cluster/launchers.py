@@ -32,22 +32,21 @@ class Slurm:
     def is_in_a_job(self) -> bool:
         return "SLURM_JOB_ID" in os.environ
 
+    @property
+    def _where(self) -> list[str]:
+        return [f"--partition={self.partition}"] if self.partition else []
+
     def nodes(self, named: str | None) -> dict[str, str]:
         """Each with Slurm's word for its state; "" in our own job."""
         if self.is_in_a_job:
-            ours = _ask(
-                ["scontrol", "show", "hostnames", os.environ.get("SLURM_JOB_NODELIST", "")]
-            ).split()
-            states = dict.fromkeys(ours, "")
+            ours = os.environ.get("SLURM_JOB_NODELIST", "")
+            states = dict.fromkeys(_ask(["scontrol", "show", "hostnames", ours]).split(), "")
         else:
-            where = [f"--partition={self.partition}"] if self.partition else []
-            listed = _ask(["sinfo", "--Node", "--noheader", "--format=%N %T %P", *where])
+            listed = _ask(["sinfo", "--Node", "--noheader", "--format=%N %T %P", *self._where])
             rows = [row for row in map(str.split, listed.splitlines()) if len(row) == 3]
-            states = {
-                name: f"{state} {partition.rstrip('*')}"
-                for name, state, partition in reversed(rows)
-            }
-            states = dict(reversed(states.items()))
+            states = {}
+            for name, state, partition in rows:
+                states.setdefault(name, f"{state} {partition.rstrip('*')}")
         if named is None:
             return states
         wanted = _checked(_ask(["scontrol", "show", "hostnames", "--", named]).split())
@@ -57,23 +56,18 @@ class Slurm:
         return {name: states[name] for name in wanted}
 
     def on_node(self, name: str, state: str, wait_seconds: int) -> list[str]:
-        one = ["srun", "--nodes=1", "--ntasks=1", f"--nodelist={name}", "--cpu-bind=none"]
+        srun = ["srun", "--nodes=1", "--ntasks=1", f"--nodelist={name}", "--cpu-bind=none"]
         if self.is_in_a_job:
             # As variables, which a Slurm too old to know these options ignores.
-            return ["env", "SLURM_OVERLAP=1", "SLURM_WHOLE=1", *one]
-        job = [
-            "--job-name=tfdoctor",
-            f"--immediate={wait_seconds}",
-            f"--partition={state.split()[1]}",
-        ]
-        return [*one, *job, *self.options]
+            return ["env", "SLURM_OVERLAP=1", "SLURM_WHOLE=1", *srun]
+        job = ["--job-name=tfdoctor", f"--immediate={wait_seconds}"]
+        return [*srun, *job, f"--partition={state.split()[1]}", *self.options]
 
     def ranks(self, count: int) -> list[str]:
         if self.is_in_a_job:
             nodes = min(count, int(os.environ.get("SLURM_JOB_NUM_NODES") or 1))
             return ["srun", f"--ntasks={count}", f"--nodes={nodes}", *self.options]
-        where = [f"--partition={self.partition}"] if self.partition else []
-        return ["srun", f"--ntasks={count}", "--job-name=tfdoctor", *where, *self.options]
+        return ["srun", f"--ntasks={count}", "--job-name=tfdoctor", *self._where, *self.options]
 
 
 @dataclass(frozen=True)
@@ -86,10 +80,9 @@ class Mpirun:
         if named is not None:
             names = named.replace(",", " ").split()
         elif file:
-            lines = (
-                line.partition("#")[0].split() for line in read_text(Path(file), 16).splitlines()
-            )
-            names = [words[0].partition(":")[0] for words in lines if words]
+            lines = read_text(Path(file), 16).splitlines()
+            rows = (line.partition("#")[0].split() for line in lines)
+            names = [words[0].partition(":")[0] for words in rows if words]
         else:
             names = os.environ.get("LSB_MCPU_HOSTS", "").split()[::2]
         if not names:

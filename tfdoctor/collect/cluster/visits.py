@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Collection, Generator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tfdoctor.base.errors import CannotExamine
 from tfdoctor.base.threads import as_they_finish
@@ -44,9 +44,11 @@ class NodeVisitor:
             return Visit(Node(name, status, f"Slurm lists it as {state.split()[0]}"))
         prefix = (*self.launcher.on_node(name, state, self.wait_seconds), *self.target.via)
         # The wait for a free node must end, as that, before the limit on the start does.
-        limits = Limits(self.limits.probe, self.limits.tensorflow, self.wait_seconds * bool(state))
+        limits = replace(self.limits, queue=self.wait_seconds if state else 0)
         worker = Worker(Target(self.target.interpreters, prefix), limits, lambda *_: None)
-        seconds = _LIMITS_FOR_A_NODE * (1 + bool(self.workloads)) * limits.tensorflow + limits.queue
+        seconds = (
+            _LIMITS_FOR_A_NODE * (2 if self.workloads else 1) * limits.tensorflow + limits.queue
+        )
         deadline = threading.Timer(seconds, worker.close)
         deadline.daemon = True
         self._workers.add(worker)

@@ -22,8 +22,10 @@ def read_allocation(
     cgroup: Cgroup | None = None,
 ) -> Allocation:
     """`files` and `cgroup` are Linux's."""
-    cgroup, texts = cgroup or Cgroup(), files or {}
-    status, online = first_values(texts.get(_STATUS, "")), set(linux_cpu.online_cpus(texts))
+    cgroup = cgroup or Cgroup()
+    texts = files or {}
+    status = first_values(texts.get(_STATUS, ""))
+    online = set(linux_cpu.online_cpus(texts))
     mask = parse_cpu_list(status.get("cpus_allowed_list", ""))
     in_mask, in_cpuset = (len(online.intersection(cpus)) for cpus in (mask, cgroup.cpuset))
     allowed = affinity or _least(cpu.logical, in_mask, in_cpuset)
@@ -64,5 +66,5 @@ def _least(bound: int | Unknown, *limits: int | None) -> int | Unknown:
     return _tightest(min(filter(None, limits), default=None), bound) or bound
 
 
-def _tightest(one: int | None, other: int | Unknown | None) -> int | Unknown | None:
-    return min(one, other) if one and isinstance(other, int) else one or other
+def _tightest(first: int | None, second: int | Unknown | None) -> int | Unknown | None:
+    return min(first, second) if first and isinstance(second, int) else first or second

@@ -43,11 +43,11 @@ def read_cgroup(files: Files, read: Callable[[Sequence[str]], Files]) -> Cgroup:
 
     def texts(controller: str) -> list[list[str]]:
         names = _LIMIT_FILES[controller]
-        return [[found.get(f"{one}/{name}", "") for name in names] for one in folders[controller]]
+        return [[found.get(f"{path}/{name}", "") for name in names] for path in folders[controller]]
 
     def tightest(controller: str) -> int | None:
         values = (number(text) for row in texts(controller) for text in row)
-        return min((one for one in values if one and one < _NO_LIMIT_FROM), default=None)
+        return min((value for value in values if value and value < _NO_LIMIT_FROM), default=None)
 
     lists = (parse_cpu_list(text) for row in texts("cpuset") for text in row)
     cpuset = min(filter(None, lists), key=len, default=[])

@@ -50,7 +50,8 @@ def probe_cuda(
     if not isinstance(libraries, Unknown) and isinstance(build.cuda, str):
         needed = known_or(build.cuda_libraries, ())
         # cuDNN's version is in no file name, and it is small. The others take a second to load.
-        tried = [one for one in needed if "cudnn" in one] if quick else [*DRIVER_LIBRARIES, *needed]
+        cudnn = [name for name in needed if "cudnn" in name]
+        tried = cudnn if quick else [*DRIVER_LIBRARIES, *needed]
         libraries = _with_loading_tried(worker, libraries, tried)
     toolkit = _defines(found.files[CUDA_CONFIG]).get("TF_CUDA_TOOLKIT_PATH", "")
     chosen = re.findall(r"--xla_gpu_cuda_data_dir=[\"']?([^\s\"']+)", xla_flags)
@@ -63,7 +64,9 @@ def probe_cuda(
 def _with_loading_tried(
     worker: Worker, libraries: tuple[Library, ...], names: list[str]
 ) -> tuple[Library, ...] | Unknown:
-    first = {one.name.lower(): one for one in reversed(libraries) if one.is_searched}
+    first = {
+        library.name.lower(): library for library in reversed(libraries) if library.is_searched
+    }
     tried = [first[name.lower()] for name in names if name.lower() in first]
     if not tried:
         return libraries
@@ -77,7 +80,8 @@ def _with_loading_tried(
 
 def read_build(location: str, files: Mapping[str, str | None], names: list[str]) -> TensorFlowBuild:
     """`names` are those of the libraries that this release opens."""
-    config, info = _defines(files.get(CUDA_CONFIG)), files.get(BUILD_INFO) or ""
+    config = _defines(files.get(CUDA_CONFIG))
+    info = files.get(BUILD_INFO) or ""
     if re.search(r"is_cuda_build\W+False", info) or config.get("TF_CUDA_VERSION") == "":
         is_rocm = bool(re.search(r"is_rocm_build\W+True", info))
         return TensorFlowBuild(location, None, None, (), is_rocm=is_rocm)

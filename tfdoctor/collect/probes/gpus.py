@@ -24,7 +24,8 @@ class DriverAnswer(msgspec.Struct):
 
 
 def probe_gpus(worker: Worker, files: Files) -> tuple[Driver, tuple[Gpu, ...] | Unknown]:
-    answer, module = _ask_driver(worker), linux.nvidia_module_version(files)
+    answer = _ask_driver(worker)
+    module = linux.nvidia_module_version(files)
     if isinstance(answer, Unknown):
         return Driver(answer, answer, module), answer
     if answer.start_error is None:

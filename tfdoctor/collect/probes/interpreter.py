@@ -95,7 +95,7 @@ def on_windows_drives(mounted: str, folders: Iterable[str]) -> tuple[str, ...]:
         if "drvfs" in kind + "".join(options)
         or (kind == "virtiofs" and re.fullmatch("/mnt/[a-z]", folder))
     ]
-    return tuple(dict.fromkeys(one for one in folders if f"{one}/".startswith(tuple(drives))))
+    return tuple(dict.fromkeys(path for path in folders if f"{path}/".startswith(tuple(drives))))
 
 
 def _layout(raw: _Interpreter) -> Literal["venv", "uv", "conda", "system"]:

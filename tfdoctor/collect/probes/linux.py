@@ -1,6 +1,7 @@
 """Memory, the kernel and the PCI bus, from Linux's /proc and /sys."""
 
 import re
+from typing import Literal
 
 from tfdoctor.collect.probes.text import Files, first_values, lacking
 from tfdoctor.model.facts import Unknown
@@ -21,7 +22,7 @@ FILE_PATTERNS = (
     *(f"{_PCI_DEVICES}/*/{name}" for name in ("vendor", "class", "uevent")),
 )
 
-_NVIDIA_VENDOR, _AMD_VENDOR = "0x10de", "0x1002"
+_VENDORS: dict[str, Literal["NVIDIA", "AMD"]] = {"0x10de": "NVIDIA", "0x1002": "AMD"}
 _DISPLAY_AND_ACCELERATOR_CLASSES = ("0x03", "0x12")
 
 
@@ -60,11 +61,10 @@ def shows_pci_bus(files: Files) -> bool:
 
 def read_cards(files: Files) -> tuple[Card, ...]:
     cards = []
-    for folder in sorted(one.removesuffix("/vendor") for one in files if one.endswith("/vendor")):
-        vendor, kind = files[f"{folder}/vendor"].strip(), files.get(f"{folder}/class", "")
-        is_gpu = kind.startswith(_DISPLAY_AND_ACCELERATOR_CLASSES)
-        if is_gpu and vendor in (_NVIDIA_VENDOR, _AMD_VENDOR):
+    folders = [path.removesuffix("/vendor") for path in files if path.endswith("/vendor")]
+    for folder in sorted(folders):
+        vendor = _VENDORS.get(files[f"{folder}/vendor"].strip())
+        if vendor and files.get(f"{folder}/class", "").startswith(_DISPLAY_AND_ACCELERATOR_CLASSES):
             module = re.search(r"^DRIVER=(\S+)", files.get(f"{folder}/uevent", ""), re.MULTILINE)
-            address, name = folder.rpartition("/")[2], module[1] if module else None
-            cards.append(Card("NVIDIA" if vendor == _NVIDIA_VENDOR else "AMD", address, name))
+            cards.append(Card(vendor, folder.rpartition("/")[2], module[1] if module else None))
     return tuple(cards)

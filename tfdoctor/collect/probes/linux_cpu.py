@@ -46,7 +46,9 @@ def read_cpu(
     family = _family(fields)
     slow = _efficiency_cpus(files, online)
     kinds = [_count(files, cpus, _SIBLINGS) for cpus in (sorted({*online} - {*slow}), slow)]
-    performance, efficiency = (one if isinstance(one, int) and slow else None for one in kinds)
+    performance, efficiency = (
+        count if isinstance(count, int) and slow else None for count in kinds
+    )
     no_model = lacking(files, _CPUINFO, "names no model")
     no_kind = lacking(files, _CPUINFO, "does not show the kind of CPU")
     has_flags = flags or family == "ppc64"  # POWER lists none.

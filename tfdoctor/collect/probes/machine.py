@@ -60,7 +60,8 @@ def probe_machine(worker: Worker) -> tuple[Machine, Allocation]:
     if isinstance(system, Unknown):
         files: Files = {}
         cpu = Cpu(system, system, system, system, system, system, system, system)
-        memory, kernel = Memory(system, system, system, system), Kernel(system, system)
+        memory = Memory(system, system, system, system)
+        kernel = Kernel(system, system)
         share = Allocation(system, system, system)
     else:
         files = system.files
@@ -103,7 +104,8 @@ def _windows_or_mac(worker: Worker, system: _System) -> _Hardware:
         records = bytes.fromhex(system.processors)
         cpu = windows.read_cpu(records, system.architecture, system.is_translated)
         unknown = Unknown("behind --via, Windows' memory is not read")
-        memory, kernel = Memory(unknown, unknown, unknown, unknown), Kernel(system.release, None)
+        memory = Memory(unknown, unknown, unknown, unknown)
+        kernel = Kernel(system.release, None)
     if not worker.target.via:
         from tfdoctor.collect.probes import portable
 

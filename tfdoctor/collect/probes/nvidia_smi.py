@@ -61,7 +61,7 @@ def _gpu(index: int, card: Element) -> Gpu:
         return Unknown(f"nvidia-smi gives no {name} memory") if size is None else size
 
     volatile = card.findall("ecc_errors/volatile/*")
-    counters = [one for one in volatile if "uncorrectable" in one.tag]
+    counters = [counter for counter in volatile if "uncorrectable" in counter.tag]
     counters += card.findall("ecc_errors/volatile/double_bit/total")
     errors = [count for count in map(_number, counters) if count is not None]
     return Gpu(
@@ -87,7 +87,7 @@ def _load(card: Element) -> Load | None:
     figures = [_number(card.find(path)) for path in _LOAD_FIELDS]
     if None in figures:
         return None
-    active = [one.tag for one in card.findall("*/*") if (one.text or "").strip() == "Active"]
+    active = [field.tag for field in card.findall("*/*") if (field.text or "").strip() == "Active"]
     slowdowns = (
         name for name, end in _SLOWDOWNS.items() if any(tag.endswith(end) for tag in active)
     )

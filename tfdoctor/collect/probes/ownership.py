@@ -29,20 +29,28 @@ class _Owner(msgspec.Struct):
     def package(self) -> str:
         return normalised(self.entry.partition("-")[0])
 
+    def has(self, module: str) -> bool:
+        return any(f"{module}.".startswith(f"{own}.") for own in self.modules)
+
 
 def add_ownership(worker: Worker, live: Live) -> Live:
     """A slow import is no fault of any package, and reading their records would be as slow."""
     imports = known_or(live.imports, ())
-    failures = [one.failure for one in imports if one.failure and one.failure.how != "timed-out"]
+    failed = (attempt.failure for attempt in imports if attempt.failure)
+    failures = [failure for failure in failed if failure.how != "timed-out"]
     if not failures:
         return live
-    files = [file for one in failures for file in (*one.files, *_PATH.findall(one.story))]
+    files = [
+        file for failure in failures for file in (*failure.files, *_PATH.findall(failure.story))
+    ]
     owners = worker.ask(jobs.ownership.owners, list[_Owner], "the packages' files", files)
     if isinstance(owners, Unknown):
         return replace(live, damage=owners)
     owned = (
-        replace(one, failure=_with_owners(one.failure, owners)) if one.failure else one
-        for one in imports
+        replace(attempt, failure=_with_owners(attempt.failure, owners))
+        if attempt.failure
+        else attempt
+        for attempt in imports
     )
     live = replace(live, imports=tuple(owned))
     return replace(live, damage=_damage(worker, list(live.failed_imports.values()), owners))
@@ -54,7 +62,9 @@ def _damage(
     """Of the packages that took part in a failure."""
     implicated = {name for failure in failures for name in (*failure.owners, *failure.named)}
     found = []
-    for owner in (one for one in owners if one.package in implicated):
+    for owner in owners:
+        if owner.package not in implicated:
+            continue
         answer = worker.ask(
             jobs.ownership.damage,
             tuple[list[str], list[str]],
@@ -85,15 +95,10 @@ def _most_telling(names: list[str], failures: Sequence[Failure]) -> tuple[str, .
 
 def _with_owners(failure: Failure, packages: Sequence[_Owner]) -> Failure:
     def owners(files: Sequence[str]) -> list[str]:
-        return [one.package for file in files for one in packages if file in one.owns]
+        return [owner.package for file in files for owner in packages if file in owner.owns]
 
     modules = [first or second for first, second in _QUOTED_MODULE.findall(failure.story)]
-    by_module = [
-        one.package
-        for module in modules
-        for one in packages
-        if any(f"{module}.".startswith(f"{own}.") for own in one.modules)
-    ]
+    by_module = [owner.package for module in modules for owner in packages if owner.has(module)]
     return replace(
         failure,
         owners=tuple(dict.fromkeys(owners(failure.files))),

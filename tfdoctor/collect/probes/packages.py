@@ -24,13 +24,13 @@ def probe_packages(worker: Worker) -> tuple[tuple[Package, ...] | Unknown, tuple
     found = worker.ask(jobs.packages.installed, list[_Distribution], "the installed packages")
     if isinstance(found, Unknown):
         return found, ()
-    packages = {one: _package(one) for one in found}
+    packages = {distribution: _package(distribution) for distribution in found}
     rivals: dict[tuple[str, str], list[_Distribution]] = {}
     for distribution, package in packages.items():
         rivals.setdefault((package.name, package.location), []).append(distribution)
     leftovers = []
     for group in rivals.values():
-        if len({packages[one].version for one in group}) > 1:
+        if len({packages[rival].version for rival in group}) > 1:
             for replaced in _replaced(worker, group):
                 old = packages.pop(replaced)
                 leftovers.append(Leftover(old.name, old.version, replaced.path))
@@ -45,7 +45,7 @@ def _replaced(worker: Worker, rivals: list[_Distribution]) -> list[_Distribution
     )
     if isinstance(shares, Unknown) or max(shares) < _INTACT or shares.count(max(shares)) > 1:
         return []
-    return [one for one, share in zip(rivals, shares, strict=True) if share < max(shares)]
+    return [rival for rival, share in zip(rivals, shares, strict=True) if share < max(shares)]
 
 
 def probe_conda_packages(worker: Worker) -> tuple[CondaPackage, ...] | Unknown:
@@ -71,6 +71,6 @@ def _package(distribution: _Distribution) -> Package:
         # conda's packages record the folder that they were built in.
         from_index=not distribution.has_direct_url or "conda" in (distribution.installer or ""),
         requires=tuple(
-            scrub(one) if "@" in one else one for one in headers.get("requires-dist", [])
+            scrub(line) if "@" in line else line for line in headers.get("requires-dist", [])
         ),
     )

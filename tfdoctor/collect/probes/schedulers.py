@@ -56,7 +56,8 @@ def read_ranks(variables: Variables) -> tuple[str | None, int | Unknown]:
             return launcher, ranks
     if (text := variables.get("SLURM_STEP_TASKS_PER_NODE")) is None:
         return None, 1
-    counts, node = expand_counts(text), number(variables.get("SLURM_NODEID")) or 0
+    counts = expand_counts(text)
+    node = number(variables.get("SLURM_NODEID")) or 0
     return "srun", counts[node] if node < len(counts) else _junk("SLURM_STEP_TASKS_PER_NODE")
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from datetime import datetime, timezone
+from functools import partial
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -38,10 +39,10 @@ T = TypeVar("T")
 
 
 def take_snapshot(tensorflow: LiveTensorFlow, matrix: Matrix, *, quick: bool) -> Snapshot:
-    """Unless `quick`, the worker is left with TensorFlow imported, for `bench` to use."""
+    """Leaves TensorFlow imported in the worker, for `bench` to use, unless `quick`."""
     worker = tensorflow.worker
     machine_probe = _alongside(worker, probe_machine)
-    environment_probe = _alongside(worker, lambda one: _probe_environment(one, matrix, quick))
+    environment_probe = _alongside(worker, partial(_probe_environment, matrix=matrix, quick=quick))
     imported = None if quick else tensorflow.import_tensorflow()
 
     environment = environment_probe.result()
@@ -86,9 +87,11 @@ def _alongside(worker: Worker, probe: Callable[[Worker], T]) -> Future[T]:
 def _probe_environment(worker: Worker, matrix: Matrix, quick: bool) -> Environment:
     python, operating_system, variables = probe_interpreter(worker)
     packages, leftovers = probe_packages(worker)
-    release, xla_flags = _release(known_or(packages, ())), variables.get("XLA_FLAGS", "")
-    build, libraries, tools = probe_cuda(worker, matrix, release, xla_flags, quick=quick)
-    horovod = next((one.location for one in known_or(packages, ()) if one.name == "horovod"), None)
+    installed = known_or(packages, ())
+    xla_flags = variables.get("XLA_FLAGS", "")
+    build, libraries, tools = probe_cuda(
+        worker, matrix, _release(installed), xla_flags, quick=quick
+    )
     return Environment(
         interpreter=python,
         os=operating_system,
@@ -98,9 +101,7 @@ def _probe_environment(worker: Worker, matrix: Matrix, quick: bool) -> Environme
         tensorflow=build,
         cuda_libraries=libraries,
         xla_tools=tools,
-        horovod=worker.ask(jobs.horovod.describe, tuple[Horovod, ...], "Horovod", horovod)
-        if horovod
-        else (),
+        horovod=_probe_horovod(worker, installed),
         windows=_probe_windows(worker, matrix) if operating_system.is_windows else (),
         stray_files=worker.ask(
             jobs.packages.stray_files, tuple[StrayFile, ...], "the current folder"
@@ -120,9 +121,18 @@ def _probe_environment(worker: Worker, matrix: Matrix, quick: bool) -> Environme
 
 def _release(packages: Sequence[Package]) -> Version | None:
     try:
-        return next(one.release for one in packages if one.name in TENSORFLOW_DISTRIBUTIONS)
+        return next(
+            package.release for package in packages if package.name in TENSORFLOW_DISTRIBUTIONS
+        )
     except (StopIteration, NotKnown):
         return None
+
+
+def _probe_horovod(worker: Worker, packages: Sequence[Package]) -> tuple[Horovod, ...] | Unknown:
+    folder = next((package.location for package in packages if package.name == "horovod"), None)
+    if not folder:
+        return ()
+    return worker.ask(jobs.horovod.describe, tuple[Horovod, ...], "Horovod", folder)
 
 
 def _probe_windows(worker: Worker, matrix: Matrix) -> tuple[Windows, ...] | Unknown:
@@ -145,11 +155,12 @@ def _finish_live_probe(
     if imported.failure is None and _is_too_old(imported, matrix):
         return Live((imported,), Unknown("this TensorFlow is too old to check in full"))
     installed = {package.name for package in known_or(environment.packages, ())}
-    companions = [
-        one.module for one in matrix.companions if one.module and one.package in installed
-    ]
+    present = (companion for companion in matrix.companions if companion.package in installed)
+    companions = [companion.module for companion in present if companion.module]
     only_gpus = gpus_to_touch(machine.gpus, environment.variables.get("CUDA_VISIBLE_DEVICES"))
-    gpu_ops = ["convolution", *(["XLA"] if isinstance(environment.tensorflow.cuda, str) else [])]
+    gpu_ops = (
+        ["convolution", "XLA"] if isinstance(environment.tensorflow.cuda, str) else ["convolution"]
+    )
     return tensorflow.examine(imported, companions, only_gpus, gpu_ops)
 
 

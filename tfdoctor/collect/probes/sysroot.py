@@ -27,20 +27,20 @@ def read_sysroot(root: Path) -> Snapshot:
     files = read([*FILE_PATTERNS, _OS_RELEASE])
     if not files.keys() - {_OS_RELEASE}:
         raise BadInput(f"--sysroot {root} has no proc/ or sys/ with a machine's files in it.")
-    cpu, cards = linux_cpu.read_cpu(files), linux.read_cards(files)
+    cpu = linux_cpu.read_cpu(files)
+    cards = linux.read_cards(files)
     module = linux.nvidia_module_version(files)
     unasked = Unknown("a captured machine has no driver to ask")
     has_nvidia = module is not None or any(card.vendor == "NVIDIA" for card in cards)
     is_without = linux.shows_pci_bus(files) and not has_nvidia
     driver = Driver(None, None, None) if is_without else Driver(module or unasked, unasked, module)
-    memory, kernel = linux.read_memory(files), linux.read_kernel(files)
+    gpus = () if is_without else unasked
+    system = OperatingSystem("Linux", distribution_name(files.get(_OS_RELEASE)), None)
     cgroup = cgroups.read_cgroup(files, read)
     return new_snapshot(
-        Machine(cpu, memory, () if is_without else unasked, driver, kernel, cards),
+        Machine(cpu, linux.read_memory(files), gpus, driver, linux.read_kernel(files), cards),
         allocation.read_allocation(cpu, None, {}, files, cgroup),
-        _without_software(
-            OperatingSystem("Linux", distribution_name(files.get(_OS_RELEASE)), None)
-        ),
+        _without_software(system),
     )
 
 

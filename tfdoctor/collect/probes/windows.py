@@ -14,7 +14,7 @@ UNNAMED = Unknown("the CPU's name and instruction sets were not read on this Win
 
 
 def read_cpu(records: bytes, architecture: str, is_translated: bool) -> Cpu:
-    """Without its model and flags, which the records lack."""
+    """The processors' counts. The records have no model and no flags."""
     by_kind: dict[int, list[bytes]] = {}
     while len(records) >= _HEADER.size:
         kind, size = _HEADER.unpack_from(records)

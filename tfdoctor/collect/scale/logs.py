@@ -46,15 +46,15 @@ def read_runs(text: str) -> list[LoggedRun]:
     runs: list[LoggedRun] = []
     settings: dict[str, int] = {}
     ranks: set[str] = set()
-    speaker, epoch, is_new = None, None, True
+    speaker = epoch = None
+    is_new = True
     for rank, line in _lines(text):
         ranks.add(rank)
-        performance, start = _PERFORMANCE.search(line), _EPOCH.search(line)
+        performance = _PERFORMANCE.search(line)
+        start = _EPOCH.search(line)
         if not performance and (named := _SETTING.findall(line)):
-            settings = {
-                **({} if not is_new else settings),
-                **{name: int(value) for name, value in named},
-            }
+            settings = settings if is_new else {}
+            settings.update((name, int(value)) for name, value in named)
             is_new = True
         if performance or start:
             speaker = rank if speaker is None else speaker
@@ -64,12 +64,12 @@ def read_runs(text: str) -> list[LoggedRun]:
             number = int(found[1])
             if is_new or number < max(runs[-1].rates, default=0):
                 runs.append(LoggedRun(dict(settings), is_keras=not performance))
-            epoch, is_new = number, False
+            epoch = number
+            is_new = False
         if performance and float(performance[2]) > 0 < float(performance[3]):
             runs[-1].rates.setdefault(int(performance[1]), float(performance[3]))
-            runs[-1].settings.setdefault(
-                "num_workers", max(1, round(float(performance[3]) / float(performance[2])))
-            )
+            workers = max(1, round(float(performance[3]) / float(performance[2])))
+            runs[-1].settings.setdefault("num_workers", workers)
         elif epoch is not None and runs[-1].is_keras and (timed := _steps_per_second(line)):
             runs[-1].rates.setdefault(epoch, timed[0])  # A later bar is that of `evaluate`.
             runs[-1].roundings.setdefault(epoch, timed[1])
@@ -88,14 +88,14 @@ def _lines(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _steps_per_second(line: str) -> tuple[float, float] | None:
-    """Also the share by which it may be off. Of Keras's rounded times, take the most exact."""
+    """The rate, and the share by which it may be off, from the most exact of Keras's times."""
     found = None if "eta:" in line else _EPOCH_END.search(line)
     if found is None:
         return None
     steps = int(found[1])
     times = [(float(found[2]), "s", "epoch")]
     times += [(float(figure), unit, per) for figure, unit, per in _TIME.findall(line)]
-    figure, unit, per = max(times, key=lambda one: one[0])
+    figure, unit, per = max(times, key=lambda time: time[0])
     if not figure:
         return None
     return (steps if per == "epoch" else 1) / (figure * _SECONDS[unit]), 0.5 / figure
@@ -117,10 +117,7 @@ def scale_from_logs(
             f"--workers gives {count(len(workers), 'number')}, "
             f"but the logs hold {count(len(logged), 'run')}."
         )
-    sizes = [
-        workers[n] if workers else run.settings.get("num_workers", 0)
-        for n, (_, run) in enumerate(logged)
-    ]
+    sizes = workers or [run.settings.get("num_workers", 0) for _, run in logged]
     if len(logged) > 1 and not all(sizes):
         raise BadInput(
             "These logs do not say how many workers ran. "
@@ -135,38 +132,27 @@ def scale_from_logs(
         )
     runs, unknown = [], []
     for (name, run), size, batch in zip(logged, sizes, batches, strict=True):
-        factor, first = (size or 1) * (batch or 1) if run.is_keras else 1, min(run.rates)
-        if rates := [
-            rate * factor for epoch, rate in run.rates.items() if epoch >= first + skipped
-        ]:
-            runs.append(
-                ScaleRun(
-                    size or 1,
-                    round(statistics.fmean(rates), 2) or rates[0],
-                    min(rates),
-                    max(rates),
-                    name,
-                )
-            )
-            kept = (one for epoch, one in run.roundings.items() if epoch >= first + skipped)
-            if (rounding := max(kept, default=0)) > _COARSE_FROM:
-                why = f"Keras rounds its times, here by up to {rounding:.0%}"
-                unknown.append(Unchecked(f"the exact speed in {name}", why))
-        else:
-            unknown.append(
-                Unchecked(f"a run in {name}", f"it has no epoch after the first {skipped}")
-            )
+        factor = (size or 1) * (batch or 1) if run.is_keras else 1
+        first = min(run.rates) + skipped
+        epochs = [epoch for epoch in run.rates if epoch >= first]
+        if not epochs:
+            why = f"it has no epoch after the first {skipped}"
+            unknown.append(Unchecked(f"a run in {name}", why))
+            continue
+        rates = [run.rates[epoch] * factor for epoch in epochs]
+        mean = round(statistics.fmean(rates), 2) or rates[0]
+        runs.append(ScaleRun(size or 1, mean, min(rates), max(rates), name))
+        if (rounding := max(run.roundings.get(epoch, 0) for epoch in epochs)) > _COARSE_FROM:
+            why = f"Keras rounds its times, here by up to {rounding:.0%}"
+            unknown.append(Unchecked(f"the exact speed in {name}", why))
     if not runs:
         raise BadInput(
             f"No run has more than {count(skipped, 'epoch')}, and those are left out. "
             "See --skip-epochs."
         )
     if not all(sizes):
-        unknown.append(
-            Unchecked(
-                "the number of workers", "the log does not say, so 1 was assumed; see --workers"
-            )
-        )
+        why = "the log does not say, so 1 was assumed; see --workers"
+        unknown.append(Unchecked("the number of workers", why))
     runs = with_efficiency(runs)
     return ScaleResult(
         title=f"from logs, without the first {count(skipped, 'epoch')}",

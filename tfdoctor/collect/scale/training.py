@@ -107,21 +107,20 @@ class Training:
         # The slowest rank sets the pace, with communication and without it.
         shared = [max(each) for each in zip(*(rank.shared_seconds for rank in ranks), strict=True)]
         alone = [max(each) for each in zip(*(rank.alone_seconds for rank in ranks), strict=True)]
-        value, low, high = median_with_interval(
-            [workers * self.batch / seconds for seconds in shared]
+        speed = median_with_interval([workers * self.batch / seconds for seconds in shared])
+        talk = statistics.median(
+            1 - part / whole for part, whole in zip(alone, shared, strict=True)
         )
-        talk = statistics.median(1 - one / other for one, other in zip(alone, shared, strict=True))
         return ScaleRun(
-            workers, value, low, high, STRATEGIES[strategy], max(0.0, talk) if workers > 1 else 0.0
+            workers, *speed, STRATEGIES[strategy], max(0.0, talk) if workers > 1 else 0.0
         )
 
     def _ranks(self, strategy: str, workers: int) -> list[_Rank]:
         # Other nodes and containers see the current folder, and seldom this machine's /tmp.
         is_remote = self.launcher is not None or len(self.python) > 1
         try:
-            folder = Path(
-                tempfile.mkdtemp(prefix=".tfdoctor-", dir=Path.cwd() if is_remote else None)
-            )
+            parent = Path.cwd() if is_remote else None
+            folder = Path(tempfile.mkdtemp(prefix=".tfdoctor-", dir=parent))
         except OSError as error:
             raise BadInput(
                 f"The ranks need a current folder that they share and may write: {error.strerror}."
@@ -157,15 +156,13 @@ class Training:
         return [[*self.python, *rank, str(number)] for number in range(workers)]
 
     def _collect(self, children: list[Child], files: list[Path]) -> list[_Rank]:
-        deadline, grace = time.monotonic() + self.limit, _GRACE_POLLS
+        deadline = time.monotonic() + self.limit
+        grace = _GRACE_POLLS
         while time.monotonic() < deadline:
             present = set(files[0].parent.iterdir())
+            written = [file.read_bytes() for file in files if file in present]
             try:
-                ranks = [
-                    msgspec.json.decode(file.read_bytes(), type=_Rank)
-                    for file in files
-                    if file in present
-                ]
+                ranks = [msgspec.json.decode(data, type=_Rank) for data in written]
             except ValueError:
                 raise _RunFailed("A worker's timings or weights are not numbers.") from None
             if error := next((rank.error for rank in ranks if rank.error), None):
@@ -174,9 +171,8 @@ class Training:
                 return ranks
             ended = [child for child in children if child.exit_status() is not None]
             if ended and (grace := grace - 1) < 0:
-                said = " ".join(
-                    line for line in ended[0].output.text().splitlines()[-6:] if line.strip("- ")
-                )
+                lines = ended[0].output.text().splitlines()[-6:]
+                said = " ".join(line for line in lines if line.strip("- "))
                 raise _RunFailed(f"It ended with status {ended[0].exit_status()}. {said}")
             time.sleep(_POLL_SECONDS)
         raise _RunFailed(f"It did not finish within {self.limit:g} s.")

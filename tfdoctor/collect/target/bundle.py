@@ -19,12 +19,12 @@ _WORKER_FOLDER = Path(__file__).parents[2] / "in_target" / "worker"
 def worker_program(entry_point: Callable[[], object]) -> bytes:
     module, function = str(entry_point).split(".")  # It is one of `jobs`.
     sources = {
-        ".".join(path.relative_to(_WORKER_FOLDER).with_suffix("").parts): _read(path)
+        ".".join(path.relative_to(_WORKER_FOLDER).with_suffix("").parts): path.read_text("utf-8")
         for path in _WORKER_FOLDER.rglob("*.py")
     }
     bootstrap = sources.pop("bootstrap")
     if binding := _nvml_binding():
-        sources["pynvml"] = _read(binding)
+        sources["pynvml"] = binding.read_text("utf-8")
     # One expression that Python 2 can parse too, so that any Python can say that it is too old.
     line = (
         f"(lambda sys, scope: ("
@@ -40,7 +40,3 @@ def _nvml_binding() -> Path | None:
     # Not find_spec: the unrelated `pynvml` distribution puts a package of that name in front.
     paths = (Path(entry, "pynvml.py") for entry in sys.path if entry)
     return next((path for path in paths if path.is_file()), None)
-
-
-def _read(path: Path) -> str:
-    return path.read_text(encoding="utf-8")

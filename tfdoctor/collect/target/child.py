@@ -89,7 +89,9 @@ class Child:
             self._process.terminate()
             self.wait(_GRACE_SECONDS)
             self._process.kill()
-            _kill(descendants)
+            for process in descendants:
+                with contextlib.suppress(Exception):  # It has gone already, or is not ours to end.
+                    process.kill()
             if sys.platform != "win32":
                 with contextlib.suppress(OSError):
                     os.killpg(self._process.pid, signal.SIGKILL)
@@ -127,9 +129,3 @@ def _descendants(pid: int) -> "list[psutil.Process]":
         return psutil.Process(pid).children(recursive=True)
     except (psutil.Error, OSError):
         return []
-
-
-def _kill(processes: "list[psutil.Process]") -> None:
-    for process in processes:
-        with contextlib.suppress(Exception):  # It has gone already, or is not ours to end.
-            process.kill()

@@ -1,5 +1,6 @@
 """The doctor's handle on the target: it runs jobs there, and replaces a worker that dies."""
 
+import contextlib
 import shlex
 import threading
 from collections.abc import Callable
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Remote = Callable[P, object]  # One of `jobs`.
 
 _NOT_FOUND_STATUSES = (126, 127)
 _STACK_LINES = ("Traceback (most", "  File ", "    ")
@@ -44,7 +46,7 @@ class Limits:
     queue: float = 0  # More for the start, where the prefix may wait for a node.
 
 
-class Worker:
+class Worker(contextlib.AbstractContextManager["Worker"]):
     """Jobs run one at a time. For more at once, use a `sibling`."""
 
     def __init__(self, target: Target, limits: Limits, waiting: Waiting) -> None:
@@ -55,9 +57,6 @@ class Worker:
         self._siblings: list[Worker] = []
         self.is_closed = False
         self._lock = threading.Lock()  # `close` comes from the main thread, after Ctrl-C.
-
-    def __enter__(self) -> "Worker":
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
@@ -77,27 +76,15 @@ class Worker:
         return self._connection or self._launch()
 
     def call(
-        self,
-        job: Callable[P, object],
-        returns: "TypeForm[T]",
-        what: str,
-        /,
-        *args: P.args,
-        **kwargs: P.kwargs,
+        self, job: Remote[P], returns: "TypeForm[T]", what: str, *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        """Run one of `jobs` that uses TensorFlow, or raise JobFailed."""
+        """Run a job that uses TensorFlow, or raise JobFailed."""
         return self._run(Request(str(job), args, kwargs, self.limits.tensorflow), returns, what)
 
     def ask(
-        self,
-        job: Callable[P, object],
-        returns: "TypeForm[T]",
-        what: str,
-        /,
-        *args: P.args,
-        **kwargs: P.kwargs,
+        self, job: Remote[P], returns: "TypeForm[T]", what: str, *args: P.args, **kwargs: P.kwargs
     ) -> T | Unknown:
-        """Run one of `jobs` for a fact that the report can do without."""
+        """Run a job for a fact that the report can do without."""
         try:
             return self._run(Request(str(job), args, kwargs, self.limits.probe), returns, what)
         except JobFailed as error:

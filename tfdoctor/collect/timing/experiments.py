@@ -7,10 +7,10 @@ from pathlib import PurePath
 
 from msgspec.structs import replace
 
-from tfdoctor.collect.timing.plan import Plan
+from tfdoctor.collect.timing.plan import TimingPlan
 from tfdoctor.collect.timing.runner import Advance, Runner
 from tfdoctor.collect.timing.search import Search, thread_axes
-from tfdoctor.collect.timing.worker_pool import posts_of
+from tfdoctor.collect.timing.worker_pool import slots_of
 from tfdoctor.knowledge.workloads import WORKLOADS
 from tfdoctor.model.facts import known_or
 from tfdoctor.model.findings import Unchecked
@@ -32,11 +32,11 @@ _CPUS_FOR_A_LARGE_BATCH = 16
 class Experiments:
     runner: Runner
     snapshot: Snapshot
-    plan: Plan
+    plan: TimingPlan
     is_full: bool
 
     def choose(self, only: Collection[str], via: Sequence[str]) -> Iterator[Experiment]:
-        tuned = [one for one in self._tuned_cases() if one.workload in only]
+        tuned = [case for case in self._tuned_cases() if case.workload in only]
         if not tuned and {"matmul", "simulator"}.isdisjoint(only):
             return
         why = None if self.runner.pool.room else "there is too little memory for a second process"
@@ -61,45 +61,47 @@ class Experiments:
         size = workload.usual_size
         if name == "conv" and usable_cpus(self.snapshot) >= _CPUS_FOR_A_LARGE_BATCH:
             size = workload.large_sizes[0]
-        alike = (
-            one
-            for one in self.plan.cases
-            if (one.workload, one.size, one.mode) == (name, size, mode)
-        )
-        return next((one for one in alike if one.device == "CPU:0" and not one.details), None)
+        wanted = (name, size, mode, "CPU:0")
+        for case in self.plan.cases:
+            if (case.workload, case.size, case.mode, case.device) == wanted and not case.details:
+                return case
+        return None
 
     def _tuned_cases(self) -> list[Case]:
         """Large ops and tiny ones want different threads."""
-        names = ("conv", "graphnet", *(("matmul", "hmc", "inference") if self.is_full else ()))
-        measured = {one.case for one in self.runner.measurements()}
+        names = ["conv", "graphnet"]
+        if self.is_full:
+            names += ["matmul", "hmc", "inference"]
+        measured = {measurement.case for measurement in self.runner.measurements()}
         return [case for case in map(self._usual, names) if case and case in measured]
 
     def _one_core(self, advance: Advance) -> None:
         size = WORKLOADS["matmul"].usual_size
-        one = Case("matmul", size, "CPU:0", "graph", "float32", intra_op=1, inter_op=1)
-        cases = [one, replace(one, mode="xla"), replace(one, workload="blas", mode="eager")]
+        base = Case("matmul", size, "CPU:0", "graph", "float32", intra_op=1, inter_op=1)
+        cases = [base, replace(base, mode="xla"), replace(base, workload="blas", mode="eager")]
         cpu = self.snapshot.machine.cpu
         flags = known_or(cpu.flags, ())
         if cpu.is_x86 and "fma" in flags and not self.snapshot.environment.os.is_windows:
             bits = 512 if "avx512f" in flags else 256
-            cases.append(replace(one, workload="peak", mode="eager", size=bits))
+            cases.append(replace(base, workload="peak", mode="eager", size=bits))
         cases += [replace(case, dtype="float64") for case in cases]
-        with_onednn = [replace(one, onednn=True)] if self._uses_onednn() is False else []
+        with_onednn = [replace(base, onednn=True)] if self._uses_onednn() is False else []
         label = _as(advance, "Timing one core")
         self.runner.interleave([*cases, *with_onednn], self.plan.rounds, label)
-        self.runner.pool.dismiss(post for case in with_onednn for post in posts_of(case))
+        self.runner.pool.dismiss(slot for case in with_onednn for slot in slots_of(case))
 
     def _threads(self, usual: Case, advance: Advance) -> None:
         default = default_pools(self.snapshot)
         advance(f"Searching threads for {usual.workload}", 0)
 
         def case_at(point: tuple[int, ...]) -> Case:
+            intra_op, inter_op = point
             return (
-                usual if point == default else replace(usual, intra_op=point[0], inter_op=point[1])
+                usual if point == default else replace(usual, intra_op=intra_op, inter_op=inter_op)
             )
 
         def get_ready(points: Sequence[tuple[int, ...]]) -> None:
-            self.runner.pool.start(post for one in points for post in posts_of(case_at(one)))
+            self.runner.pool.start(slot for point in points for slot in slots_of(case_at(point)))
 
         def sample(point: tuple[int, ...]) -> float | None:
             if point != default:
@@ -129,7 +131,7 @@ class Experiments:
             return
         flipped = [replace(case, onednn=not is_on) for case in cases]
         self.runner.interleave(flipped, self.plan.rounds, _as(advance, "Timing oneDNN"))
-        self.runner.pool.dismiss(posts_of(flipped[0]))
+        self.runner.pool.dismiss(slots_of(flipped[0]))
 
     def _processes(self, usual: Case, is_behind_prefix: bool, advance: Advance) -> None:
         most = usable_cpus(self.snapshot)
@@ -144,7 +146,7 @@ class Experiments:
         if most > 1:
             label = f"Timing {usual.workload} in {most} processes"
             self.runner.interleave([team], self.plan.rounds, _as(advance, label))
-            self.runner.pool.dismiss(posts_of(team))
+            self.runner.pool.dismiss(slots_of(team))
 
 
 def _as(advance: Advance, label: str) -> Advance:

@@ -29,17 +29,17 @@ _BFLOAT16_FROM_CAPABILITY = 8
 
 
 @dataclass(frozen=True)
-class Plan:
+class TimingPlan:
     cases: tuple[Case, ...]  # The smaller sizes first.
     left_out: tuple[Unchecked, ...]
     rounds: int  # Six is the fewest that give a 95% interval for a median.
     sample_seconds: float
 
 
-def plan_run(snapshot: Snapshot, effort: Effort, only: Collection[str]) -> Plan:
+def plan_run(snapshot: Snapshot, effort: Effort, only: Collection[str]) -> TimingPlan:
     cases: list[Case] = []
     left_out: list[Unchecked] = []
-    for workload in (one for one in WORKLOADS.values() if one.name in only):
+    for workload in (WORKLOADS[name] for name in WORKLOADS if name in only):
         if obstacle := _obstacle(workload, snapshot):
             left_out.append(Unchecked(workload.name, obstacle))
             continue
@@ -49,11 +49,11 @@ def plan_run(snapshot: Snapshot, effort: Effort, only: Collection[str]) -> Plan:
             else:
                 left_out.append(Unchecked(str(case), "there is too little memory for it"))
     rounds, seconds = {"quick": (6, 0.15), "usual": (6, 0.06), "full": (12, 0.15)}[effort]
-    return Plan(tuple(cases), tuple(left_out), rounds, seconds)
+    return TimingPlan(tuple(cases), tuple(left_out), rounds, seconds)
 
 
 def free_mib(snapshot: Snapshot) -> int:
-    """Beside the TensorFlow that is running."""
+    """The memory that is left beside the TensorFlow that is running."""
     free = known_or(snapshot.machine.memory.available_mib, _ASSUMED_MIB)
     return max(0, usable_memory_mib(snapshot, free) - _TENSORFLOW_MIB)
 
@@ -72,11 +72,9 @@ def _order(case: Case) -> tuple[object, ...]:
 
 def _memory_for(case: Case, snapshot: Snapshot) -> int:
     """A GPU's case is made on the host, and copied."""
-    cards = () if case.device.startswith("CPU") else known_or(snapshot.machine.gpus, ())
-    sizes = (
-        known_or(gpu.free_mib, _ASSUMED_MIB) for gpu in (snapshot.selected_gpus() if cards else ())
-    )
-    return min([free_mib(snapshot), *sizes])
+    has_cards = not case.device.startswith("CPU") and known_or(snapshot.machine.gpus, ())
+    cards = snapshot.selected_gpus() if has_cards else ()
+    return min([free_mib(snapshot), *(known_or(card.free_mib, _ASSUMED_MIB) for card in cards)])
 
 
 def _obstacle(workload: Workload, snapshot: Snapshot) -> str | None:
@@ -125,16 +123,20 @@ def _on_device(
     yield from (replace(usual, mode=mode) for mode in modes)
     if effort == "quick":
         return
-    is_large = device.is_gpu or usable_cpus(snapshot) >= _MANY_CPUS
-    sizes = workload.sizes + workload.large_sizes * is_large + workload.full_sizes * is_full
+    sizes = workload.sizes
+    if device.is_gpu or usable_cpus(snapshot) >= _MANY_CPUS:
+        sizes += workload.large_sizes
+    if is_full:
+        sizes += workload.full_sizes
     yield from (replace(usual, size=size, mode=mode) for size in sizes for mode in sweep)
     if workload.name == "matmul":
         size = workload.large_sizes[0] if device.is_gpu else usual.size
         for dtype in _other_types(device, snapshot):
             yield from (replace(usual, size=size, dtype=dtype, mode=mode) for mode in sweep)
     if workload.name == "hmc" or (workload.is_mcmc and is_full):
-        has_gpu = snapshot.environment.live.gpu_works
-        counts = (16, *(256,) * (is_full or has_gpu), *(4096,) * has_gpu)
+        counts = [16, 256] if is_full else [16]
+        if snapshot.environment.live.gpu_works:
+            counts = [16, 256, 4096]
         yield from (replace(usual, mode=modes[-1], chains=chains) for chains in counts)
     if workload.kind == "python":
         yield replace(usual, mode="eager", variant="threads")
@@ -146,10 +148,7 @@ def _other_types(device: Device, snapshot: Snapshot) -> list[str]:
         return ["float64", *(name for name, signs in _CPU_TYPES.items() if signs & set(flags))]
     if snapshot.environment.os.family == "Darwin":
         return ["float16"]
-    capabilities = (
-        known_or(gpu.compute_capability, "0") for gpu in known_or(snapshot.machine.gpus, ())
-    )
-    has_bfloat16 = any(
-        parse_version(one).major >= _BFLOAT16_FROM_CAPABILITY for one in capabilities
-    )
-    return ["float64", "float16", *["bfloat16"] * has_bfloat16]
+    for gpu in known_or(snapshot.machine.gpus, ()):
+        if parse_version(known_or(gpu.compute_capability, "0")).major >= _BFLOAT16_FROM_CAPABILITY:
+            return ["float64", "float16", "bfloat16"]
+    return ["float64", "float16"]

@@ -67,6 +67,8 @@ def time_target(
 
 def _with_only_needed_companions(workloads: Collection[str]) -> Matrix:
     """Others would cost time, and start threads in the process that is being timed."""
-    matrix, needs_tfp = shipped_matrix(), any(WORKLOADS[name].is_mcmc for name in workloads)
-    needed = (one for one in matrix.companions if one.module == "tensorflow_probability")
-    return replace(matrix, companions=tuple(needed) if needs_tfp else ())
+    matrix = shipped_matrix()
+    if not any(WORKLOADS[name].is_mcmc for name in workloads):
+        return replace(matrix, companions=())
+    needed = (entry for entry in matrix.companions if entry.module == "tensorflow_probability")
+    return replace(matrix, companions=tuple(needed))

@@ -13,7 +13,7 @@ from tfdoctor.base.threads import side_by_side
 from tfdoctor.collect.target import jobs
 from tfdoctor.collect.target.connection import Connection, JobFailed
 from tfdoctor.collect.target.worker import Worker
-from tfdoctor.collect.timing.worker_pool import WorkerPool, posts_of
+from tfdoctor.collect.timing.worker_pool import WorkerPool, slots_of
 from tfdoctor.knowledge.workloads import WORKLOADS
 from tfdoctor.model.findings import Unchecked
 from tfdoctor.model.live import Failure
@@ -77,7 +77,7 @@ class Runner:
 
         A case in another setting is timed in turn with its default, where that has been timed.
         """
-        self.pool.start(post for case in cases for post in posts_of(case))
+        self.pool.start(slot for case in cases for slot in slots_of(case))
         timed = []
         for done, case in enumerate(cases):
             advance(f"Warming up {case.workload}", done / len(cases) / 2)
@@ -97,7 +97,8 @@ class Runner:
     def sample(self, case: Case, *, is_kept: bool = True) -> float | None:
         trial = self._trial(case)
         rate = self._attempt(trial, is_sampled=True)
-        trial.rates += [rate] if rate and is_kept else []
+        if rate and is_kept:
+            trial.rates.append(rate)
         return rate
 
     @property
@@ -110,20 +111,36 @@ class Runner:
         return tuple(trial.failed for trial in self._trials.values() if trial.failed)
 
     def measurements(self) -> tuple[Measurement, ...]:
-        sound = [one for one in self._trials.values() if one.rough_rate and not one.failed]
+        trials = (trial for trial in self._trials.values() if trial.rough_rate and not trial.failed)
+        sound = [(trial, trial.warm_up) for trial in trials if trial.warm_up]
         # A sampler's quality is the same in every mode, and the longest chain shows it best.
         shares = {
-            _sampler(one.case): one.warm_up.effective_share
-            for one in sorted(
-                sound, key=lambda one: one.warm_up.work_per_call if one.warm_up else 0
-            )
-            if one.warm_up and one.warm_up.effective_share
+            _sampler(trial.case): warm_up.effective_share
+            for trial, warm_up in sorted(sound, key=lambda pair: pair[1].work_per_call)
+            if warm_up.effective_share
         }
         return tuple(
-            replace(
-                _measurement(one, shares.get(_sampler(one.case))), role=self.roles.get(one.case)
-            )
-            for one in sound
+            self._measurement(trial, warm_up, shares.get(_sampler(trial.case)))
+            for trial, warm_up in sound
+        )
+
+    def _measurement(
+        self, trial: _Trial, warm_up: _WarmUp, effective_share: float | None
+    ) -> Measurement:
+        rates = trial.rates or [trial.rough_rate or 0]
+        estimate = median_with_interval(rates)
+        return Measurement(
+            **asdict(trial.case),
+            threads=warm_up.threads,
+            unit=WORKLOADS[trial.case.workload].unit,
+            **estimate._asdict(),
+            samples=tuple(rates),
+            default_samples=tuple(trial.default_rates),
+            warmup_seconds=round(warm_up.seconds, 6),
+            work_per_call=warm_up.work_per_call,
+            effective_per_second=effective_share and effective_share * estimate.value,
+            ran_on=warm_up.ran_on,
+            role=self.roles.get(trial.case),
         )
 
     def _trial(self, case: Case) -> _Trial:
@@ -149,7 +166,7 @@ class Runner:
         if trial.failed is not None:
             return None
         try:
-            workers = [self.pool.worker(post) for post in posts_of(trial.case)]
+            workers = [self.pool.worker(slot) for slot in slots_of(trial.case)]
             connections = [worker.start() for worker in workers]
             if connections != trial.prepared_in:
                 self._prepare(trial, workers)
@@ -187,7 +204,7 @@ class Runner:
             raise _WrongResult(Failure("raised", first.complaint))
         trial.warm_up = trial.warm_up or first
         # A lone call on a GPU is mostly waiting, so find how many fill a sample.
-        wanted = max(self._sample_seconds, _TEAM_SAMPLE_SECONDS * (len(workers) > 1))
+        wanted = max(self._sample_seconds, _TEAM_SAMPLE_SECONDS if len(workers) > 1 else 0)
         calls = 1
         while (timed := self._time(trial, workers, calls)).seconds < wanted / _CALIBRATION_GROWTH:
             calls *= _CALIBRATION_GROWTH
@@ -202,26 +219,8 @@ class Runner:
         samples = side_by_side(sample, workers)
         if len(samples) == 1:
             return samples[0]
-        return _Sample(time.perf_counter() - start, sum(one.work for one in samples))
+        return _Sample(time.perf_counter() - start, sum(timed.work for timed in samples))
 
 
 def _sampler(case: Case) -> tuple[object, ...]:
     return case.workload, case.size, case.chains, case.variant
-
-
-def _measurement(trial: _Trial, effective_share: float | None) -> Measurement:
-    assert trial.warm_up is not None
-    rates = trial.rates or [trial.rough_rate or 0]
-    estimate = median_with_interval(rates)
-    return Measurement(
-        **asdict(trial.case),
-        threads=trial.warm_up.threads,
-        unit=WORKLOADS[trial.case.workload].unit,
-        **estimate._asdict(),
-        samples=tuple(rates),
-        default_samples=tuple(trial.default_rates),
-        warmup_seconds=round(trial.warm_up.seconds, 6),
-        work_per_call=trial.warm_up.work_per_call,
-        effective_per_second=effective_share and effective_share * estimate.value,
-        ran_on=trial.warm_up.ran_on,
-    )

@@ -21,7 +21,8 @@ _INTER_OP_COUNTS = (1, 2, 4, 8)
 _WORTH_A_MOVE, _WORTH_A_SETTING = math.log(1.005), math.log(1.02)
 _LEAST_NOISE = 0.01
 _NOISE_BEFORE_ANY_REPEAT = 0.1
-_STANDARD_ERRORS, _ENOUGH_SAMPLES = 2.5, 6
+_STANDARD_ERRORS = 2.5
+_ENOUGH_SAMPLES = 6
 
 
 @dataclass
@@ -62,10 +63,11 @@ class Search(Generic[V]):
 
     def _diagonals(self, point: tuple[V, ...]) -> Iterator[tuple[V, ...]]:
         """More of the first axis for less of the second, and the reverse: they share the CPUs."""
-        for step in (1, -1) if len(self.axes) > 1 else ():
-            first, second = (
-                self.axes[n].index(point[n]) + way for n, way in enumerate((step, -step))
-            )
+        if len(self.axes) < 2:
+            return
+        for step in (1, -1):
+            first = self.axes[0].index(point[0]) + step
+            second = self.axes[1].index(point[1]) - step
             if 0 <= first < len(self.axes[0]) and 0 <= second < len(self.axes[1]):
                 yield self.axes[0][first], self.axes[1][second], *point[2:]
 
@@ -74,13 +76,14 @@ class Search(Generic[V]):
 
         def race(indices: Sequence[int]) -> tuple[V, ...]:
             chosen = (values[index] for index in indices if 0 <= index < len(values))
-            return self._race(best, [(*best[:axis], one, *best[axis + 1 :]) for one in chosen])
+            return self._race(best, [(*best[:axis], value, *best[axis + 1 :]) for value in chosen])
 
         if is_first:
             best = race([*range(0, len(values), stride), len(values) - 1])
         for _ in values:
             stride = math.ceil(stride / 2)
-            before, here = best, values.index(best[axis])
+            before = best
+            here = values.index(best[axis])
             best = race([here - stride, here + stride])
             if stride == 1 and best == before:
                 break
@@ -91,7 +94,7 @@ class Search(Generic[V]):
     ) -> tuple[V, ...]:
         """Samples them in turn, and stops sampling those that are clearly behind."""
         rivals = list(dict.fromkeys([holder, *others]))
-        self.get_ready([one for one in rivals if one not in self._logs])
+        self.get_ready([point for point in rivals if point not in self._logs])
         for wanted in range(1, self.most_samples + 1):
             for point in rivals:
                 is_due = len(self._logs.setdefault(point, [])) < wanted
@@ -106,14 +109,11 @@ class Search(Generic[V]):
                 rivals = [point for point in rivals if not self._is_behind(point, leader)]
                 if len(rivals) == 1:
                     break
-        return max(
-            rivals,
-            key=lambda one: self._score(one) + lead * (one == holder),
-            default=holder,
-        )
+        scores = {point: self._score(point) + (lead if point == holder else 0) for point in rivals}
+        return max(scores, key=scores.__getitem__, default=holder)
 
     def _score(self, point: tuple[V, ...]) -> float:
-        """Without the slowest of many samples, which a busy spell may have spoiled."""
+        """The mean, without the slowest of many samples, which a busy spell may have spoiled."""
         logs = sorted(self._logs[point])
         return statistics.fmean(logs[len(logs) // 4 :])
 
@@ -122,7 +122,7 @@ class Search(Generic[V]):
         return max(_LEAST_NOISE, statistics.median(spreads or [_NOISE_BEFORE_ANY_REPEAT]))
 
     def _is_behind(self, point: tuple[V, ...], leader: tuple[V, ...]) -> bool:
-        error = self._noise() * math.sqrt(sum(1 / len(self._logs[one]) for one in (point, leader)))
+        error = self._noise() * math.sqrt(1 / len(self._logs[point]) + 1 / len(self._logs[leader]))
         # So few samples also give too low an estimate of the noise.
         errors = _STANDARD_ERRORS + (len(self._logs[point]) < _ENOUGH_SAMPLES)
         return self._score(leader) - self._score(point) > errors * error

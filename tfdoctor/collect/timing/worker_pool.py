@@ -14,14 +14,16 @@ from tfdoctor.model.measurements import Case, Setting
 from tfdoctor.model.threads import ACCELERATE, BLAS_POOLS
 
 
-class Post(NamedTuple):
+class Slot(NamedTuple):
+    """Names a worker process of the pool."""
+
     setting: Setting | None  # None: it needs no TensorFlow.
     number: int
 
 
-def posts_of(case: Case) -> list[Post]:
+def slots_of(case: Case) -> list[Slot]:
     is_bare = WORKLOADS[case.workload].kind == "python" and case.processes > 1
-    return [Post(None if is_bare else case.setting, number) for number in range(case.processes)]
+    return [Slot(None if is_bare else case.setting, number) for number in range(case.processes)]
 
 
 class WorkerPool:
@@ -29,44 +31,44 @@ class WorkerPool:
         """`room` is how many more TensorFlows fit in memory."""
         self.room = room
         self._first = tensorflow
-        self._others: dict[Post, LiveTensorFlow] = {}  # The one used last comes last.
+        self._others: dict[Slot, LiveTensorFlow] = {}  # The one used last comes last.
 
-    def worker(self, post: Post) -> Worker:
-        """Running, with TensorFlow imported if the post needs it."""
-        member = self._member(post)
-        if post.setting is not None:
+    def worker(self, slot: Slot) -> Worker:
+        """Running, with TensorFlow imported if the slot needs it."""
+        member = self._member(slot)
+        if slot.setting is not None:
             member.revive()
         member.worker.start()
         return member.worker
 
-    def start(self, posts: Iterable[Post]) -> None:
-        """Imports side by side, which saves time. A failure shows when the post is used."""
+    def start(self, slots: Iterable[Slot]) -> None:
+        """Imports side by side, which saves time. A failure shows when the slot is used."""
 
-        def revive(post: Post) -> None:
+        def revive(slot: Slot) -> None:
             with contextlib.suppress(JobFailed):
-                self.worker(post)
+                self.worker(slot)
 
-        wanted = list(dict.fromkeys(posts))
-        wanted = wanted if all(post.setting is None for post in wanted) else wanted[: self.room]
-        for post in wanted:
-            self._member(post)
+        wanted = list(dict.fromkeys(slots))
+        wanted = wanted if all(slot.setting is None for slot in wanted) else wanted[: self.room]
+        for slot in wanted:
+            self._member(slot)
         side_by_side(revive, wanted)
 
-    def dismiss(self, posts: Iterable[Post]) -> None:
-        for post in posts:
-            if member := self._others.pop(post, None):
+    def dismiss(self, slots: Iterable[Slot]) -> None:
+        for slot in slots:
+            if member := self._others.pop(slot, None):
                 member.worker.close()
 
-    def _member(self, post: Post) -> LiveTensorFlow:
-        if post == Post(Setting(), 0):
+    def _member(self, slot: Slot) -> LiveTensorFlow:
+        if slot == Slot(Setting(), 0):
             return self._first
-        member = self._others.pop(post, None)
+        member = self._others.pop(slot, None)
         if member is None:
-            heavy = [one for one in self._others if one.setting is not None]
-            if post.setting is not None:
+            heavy = [other for other in self._others if other.setting is not None]
+            if slot.setting is not None:
                 self.dismiss(heavy[: max(0, len(heavy) + 1 - self.room)])
-            member = LiveTensorFlow(self._first.worker.sibling(), _environment(post.setting))
-        self._others[post] = member
+            member = LiveTensorFlow(self._first.worker.sibling(), _environment(slot.setting))
+        self._others[slot] = member
         return member
 
 

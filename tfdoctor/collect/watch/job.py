@@ -78,7 +78,7 @@ class Job:
 
 
 def stderr_size() -> int | None:
-    """None unless it is a file, as in a batch job. A terminal or a pipe cannot be read back."""
+    """Its size if it is a file, as in a batch job. A terminal or a pipe cannot be read back."""
     with contextlib.suppress(OSError):
         if stat.S_ISREG((status := os.fstat(2)).st_mode):
             return status.st_size

@@ -35,8 +35,10 @@ class ProcessTree:
         """The stretch since the last call."""
         self._find_members()
         self._address_room_mib = math.inf
-        now, memory = time.perf_counter(), psutil.virtual_memory()
-        seconds, self._time = max(now - self._time, 1e-6), now
+        memory = psutil.virtual_memory()
+        now = time.perf_counter()
+        seconds = max(now - self._time, 1e-6)
+        self._time = now
         levels: Counter[str] = Counter()
         added: Counter[str] = Counter()
         for pid, process in list(self._members.items()):
@@ -83,7 +85,8 @@ class ProcessTree:
     def _read_process(self, process: psutil.Process) -> tuple[Counter[str], Counter[str]]:
         """What it has now, and what it has used so far."""
         with process.oneshot():
-            times, threads = process.cpu_times(), process.num_threads()
+            times = process.cpu_times()
+            threads = process.num_threads()
             level = Counter(processes=1, threads=threads, memory=process.memory_info().rss)
             counter = Counter(cpu_ms=round(1000 * (times.user + times.system)))
             with contextlib.suppress(AttributeError, psutil.AccessDenied, ValueError, RuntimeError):
@@ -108,7 +111,7 @@ class ProcessTree:
     def _without_repeats(self) -> float | None:
         """Forked workers share pages. Counting those once is slow, so it is done only in need."""
         try:
-            return sum(one.memory_full_info().pss for one in self._members.values()) / _MIB
+            return sum(member.memory_full_info().pss for member in self._members.values()) / _MIB
         except (psutil.Error, AttributeError):
             return None
 
@@ -123,19 +126,18 @@ class ProcessTree:
 
 
 def _stat(folder: str) -> list[bytes]:
-    """The fields after the name; none for a thread that has just ended."""
-    try:
-        with open(f"{folder}/stat", "rb", buffering=0) as file:
-            return file.read(1024).rpartition(b")")[2].split()
-    except OSError:
-        return []
+    """The fields after the name."""
+    return _read(f"{folder}/stat").rpartition(b")")[2].split()
 
 
 def _schedule(folder: str) -> tuple[int, int]:
     """Nanoseconds on a CPU, and waiting for one. Zeros where the kernel does not keep them."""
-    try:
-        with open(f"{folder}/schedstat", "rb", buffering=0) as file:
-            running, waiting = file.read(128).split()[:2]
-        return int(running), int(waiting)
-    except (OSError, ValueError):
-        return 0, 0
+    fields = re.match(rb"(\d+) (\d+)", _read(f"{folder}/schedstat"))
+    return (int(fields[1]), int(fields[2])) if fields else (0, 0)
+
+
+def _read(path: str) -> bytes:
+    """Empty for a thread that has just ended."""
+    with contextlib.suppress(OSError), open(path, "rb", buffering=0) as file:
+        return file.read(1024)
+    return b""

@@ -26,7 +26,7 @@ _MOST_MOMENTS = 400
 _LONGEST_TICK_SECONDS = 5
 
 
-class Timeline:
+class BoundedTimeline:
     """When it is full, neighbours are joined, and each moment is twice as long from then on."""
 
     def __init__(self) -> None:
@@ -46,24 +46,24 @@ class Timeline:
         self._readings_in_last = 1
 
 
-def _joined(one: Moment, other: Moment) -> Moment:
-    seconds = one.seconds + other.seconds
+def _joined(earlier: Moment, later: Moment) -> Moment:
+    seconds = earlier.seconds + later.seconds
 
     def mean(first: float | None, second: float | None) -> float | None:
         if first is None or second is None:
             return second if first is None else first
-        return round((first * one.seconds + second * other.seconds) / seconds, 3)
+        return round((first * earlier.seconds + second * later.seconds) / seconds, 3)
 
     names = set(Moment.__struct_fields__) - {"seconds", "activities", "memory_mib", "available_mib"}
     return replace(
-        one,
-        **{name: mean(getattr(one, name), getattr(other, name)) for name in names},
+        earlier,
+        **{name: mean(getattr(earlier, name), getattr(later, name)) for name in names},
         seconds=seconds,
-        memory_mib=max(one.memory_mib, other.memory_mib),
-        available_mib=min(one.available_mib, other.available_mib),
+        memory_mib=max(earlier.memory_mib, later.memory_mib),
+        available_mib=min(earlier.available_mib, later.available_mib),
         activities={
-            name: mean(one.activities.get(name, 0), other.activities.get(name, 0))
-            for name in one.activities | other.activities
+            name: mean(earlier.activities.get(name, 0), later.activities.get(name, 0))
+            for name in earlier.activities | later.activities
         },
     )
 
@@ -71,15 +71,18 @@ def _joined(one: Moment, other: Moment) -> Moment:
 def record(
     job: Job, command: Sequence[str], samplers: SamplerFolder | None, most_seconds: float | None
 ) -> Trace:
-    tree, timeline, machine = ProcessTree(job.pid, job.started), Timeline(), MachineWatch()
+    tree = ProcessTree(job.pid, job.started)
+    timeline = BoundedTimeline()
+    machine = MachineWatch()
     _load_knowledge(job)
-    deadline, pause = job.started + (most_seconds or math.inf), _TICK_SECONDS
+    deadline = job.started + (most_seconds or math.inf)
+    pause = _TICK_SECONDS
     try:
         while not job.has_ended.wait(max(0, min(pause, deadline - time.perf_counter()))):
             started = time.thread_time()
-            moment, load = tree.read(machine.memory_limit_mib), machine.load
+            moment = tree.read(machine.memory_limit_mib)
             moment = replace(moment, activities=samplers.read() if samplers else {})
-            if load is not None:
+            if load := machine.load:
                 moment = replace(moment, gpu_percent=load.utilization, gpu_mhz=load.mhz)
             if moment.processes:
                 timeline.add(moment)

@@ -80,11 +80,11 @@ class SamplerFolder:
         return {activity: round(part / lead.total(), 3) for activity, part in lead.items()}
 
     def totals(self) -> Totals:
-        """With the spots of only those processes that have the highest standing."""
+        """The sum over all processes. Only those of the highest standing give their spots."""
         everyone = [*self._ended.values(), *self._running.values()]
-        highest = max((one.standing for one in everyone), default=0)
-        spots = _merged(one for one in everyone if one.standing == highest).spots
-        spots = [replace(one, location=one.location and scrub(one.location)) for one in spots]
+        highest = max((part.standing for part in everyone), default=0)
+        spots = _merged(part for part in everyone if part.standing == highest).spots
+        spots = [replace(spot, location=spot.location and scrub(spot.location)) for spot in spots]
         return replace(_merged(everyone), spots=spots)
 
 
@@ -103,10 +103,10 @@ def _merged(parts: Iterable[Totals]) -> Totals:
     return merged
 
 
-def _added(one: Spot, other: Spot) -> Spot:
+def _added(spot: Spot, other: Spot) -> Spot:
     return replace(
-        one,
-        **{name: getattr(one, name) + getattr(other, name) for name in _SUMS},
-        rows=max(one.rows or 0, other.rows or 0) or None,
-        largest_op=max(one.largest_op or 0, other.largest_op or 0) or None,
+        spot,
+        **{name: getattr(spot, name) + getattr(other, name) for name in _SUMS},
+        rows=max(spot.rows or 0, other.rows or 0) or None,
+        largest_op=max(spot.largest_op or 0, other.largest_op or 0) or None,
     )

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from types import FrameType
     from typing import Any
 
-_PAUSE_SECONDS, _SECOND_LOOK_SECONDS, _SAVE_SECONDS = 0.03, 0.0003, 0.25
+_PAUSE_SECONDS = 0.03
+_SECOND_LOOK_SECONDS = 0.0003
+_SAVE_SECONDS = 0.25
 _MOST_COST = 0.006  # Of one core. It pauses longer where samples cost more.
 _SLOWER, _SLOWEST = 5, 12
 # After start-up. The first cost what they must, so that a short script gets enough of them.
@@ -63,16 +65,19 @@ class Sampler:
 
     def run(self) -> None:
         last = saved = time.perf_counter()
-        phase, debt, samples = 0.0, 0.0, 0
+        phase = debt = 0.0
+        samples = 0
         try:
             while not self.is_stopped:
                 _ask_for_quick_turns(len(sys._current_frames()) <= 2)
                 phase = (phase + _GOLDEN_RATIO) % 1  # So that it keeps step with no loop.
-                pause, started = self._pause(samples, debt) * (0.5 + phase), time.thread_time()
+                pause = self._pause(samples, debt) * (0.5 + phase)
+                started = time.thread_time()
                 time.sleep(pause)
                 now = time.perf_counter()
                 self._take_sample(now - last)
-                last, samples = now, samples + (self._last_activity != "start-up")
+                last = now
+                samples += self._last_activity != "start-up"
                 if now - saved >= _SAVE_SECONDS:
                     self._save()
                     saved = now
@@ -111,7 +116,9 @@ class Sampler:
         frames = _frames_of_others()
         stack = Stack(frames.pop(self._main))
         others = map(Stack, frames.values() if stack.is_blocked else ())
-        busy = next((one for one in others if not one.is_blocked and one.location("python")), None)
+        busy = next(
+            (other for other in others if not other.is_blocked and other.location("python")), None
+        )
         return busy or stack, busy is None
 
     def _look(self, sample: _Sample) -> None:
@@ -137,7 +144,7 @@ class Sampler:
             sample.float64_share = tensors.is_on_float64(stack.innermost)
         sample.largest["rows"] = tensors.rows(stack.entry, marked.get("loop"))
         is_first = sample.activity == "first call"
-        self._first_call_samples = (self._first_call_samples + 1) * is_first
+        self._first_call_samples = self._first_call_samples + 1 if is_first else 0
         if activity == "compiled" and not 0 < self._first_call_samples < _LONG_FIRST_CALL:
             self._look_at_graph(sample, marked["graph"], marked["execute"])
 
@@ -161,7 +168,7 @@ class Sampler:
                 sample.activity = "waiting" if sample.activity == "python" else "stalled"
             return
         frames = _frames_of_others().values()
-        is_long = any(id(one) == sample.frame and not one.f_trace_lines for one in frames)
+        is_long = any(id(frame) == sample.frame and not frame.f_trace_lines for frame in frames)
         if sample.activity == "input":
             sample.activity = "input" if is_long else "overhead"
         elif is_long:
@@ -170,7 +177,8 @@ class Sampler:
     def _count(self, sample: _Sample, seconds: float) -> None:
         is_again = sample.activity == "python" and self._last_activity not in ("python", "waiting")
         has_woken = clocks.seconds_since(self._main_seconds) > _WOKE_FROM_SECONDS
-        self._main_seconds, self._last_activity = clocks.read(self._main_clock), sample.activity
+        self._main_seconds = clocks.read(self._main_clock)
+        self._last_activity = sample.activity
         before, self._resident_pages = self._resident_pages, _resident_pages()
         sums = {
             **sample.sums,
@@ -251,7 +259,7 @@ def _about_tensorflow() -> dict[str, object]:
 
     context = attribute("tensorflow.python.eager.context", "_context")
     listed, used = (
-        any(one.device_type == "GPU" for one in getattr(context, name, None) or ())
+        any(device.device_type == "GPU" for device in getattr(context, name, None) or ())
         for name in ("_physical_devices", "_logical_devices")
     )
     version = attribute("tensorflow", "__version__")

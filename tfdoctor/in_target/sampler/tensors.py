@@ -41,13 +41,14 @@ class GraphFacts:
         return float(max(work * (widest or 1) ** count for count, work in self._largest.items()))
 
     def _add(self, op: Any, is_product: bool) -> None:
-        tensors = [one for one in (*op.inputs, *op.outputs) if one.shape.rank]
+        tensors = [tensor for tensor in (*op.inputs, *op.outputs) if tensor.shape.rank]
         if not tensors:
             return
-        sizes = [_size(one.shape.as_list()) for one in tensors]
+        sizes = [_size(tensor.shape.as_list()) for tensor in tensors]
         if is_product:
             # For matrices, the three sizes multiply to the square of the work.
-            work, open_count = 1.0, (sum(count for _, count in sizes) + 1) // 2
+            open_count = (sum(count for _, count in sizes) + 1) // 2
+            work = 1.0
             for elements, _ in sizes:
                 work *= elements**0.5
         else:
@@ -55,7 +56,7 @@ class GraphFacts:
             work = elements * _WORK_OF_AN_ELEMENT
         self._largest[open_count] = max(work, self._largest.get(open_count, 0))
         self._total += work
-        self._float64 += work * (tensors[0].dtype.name == "float64")
+        self._float64 += work if tensors[0].dtype.name == "float64" else 0
 
 
 _graphs: dict[str, GraphFacts] = {}
@@ -78,7 +79,7 @@ def _is_set(attributes: dict[str, Any]) -> bool:
 
 
 def widest_input(execute: FrameType) -> int | None:
-    sizes = (size for one in _arrays(execute.f_locals["inputs"]) for size in one.shape)
+    sizes = (size for array in _arrays(execute.f_locals["inputs"]) for size in array.shape)
     return max(sizes, default=None)
 
 
@@ -86,7 +87,7 @@ def is_on_float64(op: FrameType) -> bool:
     """For the generated function of an eager op."""
     if ".gen_" not in str(op.f_globals.get("__name__")):
         return False
-    return any(one.dtype.name == "float64" for one in _arrays(list(op.f_locals.values())))
+    return any(array.dtype.name == "float64" for array in _arrays(list(op.f_locals.values())))
 
 
 def rows(entry: FrameType, loop: FrameType | None) -> int | None:
@@ -99,15 +100,15 @@ def rows(entry: FrameType, loop: FrameType | None) -> int | None:
         return None
     variables = entry.f_locals
     arrays = _arrays([*variables.get("args", ()), variables.get("x")])
-    return max((int(one.shape[0]) for one in arrays if len(one.shape) > 1), default=None)
+    return max((int(array.shape[0]) for array in arrays if len(array.shape) > 1), default=None)
 
 
 def _arrays(values: Any) -> Iterator[Any]:
     for value in values:
         inner = value.values() if type(value) is dict else value
-        for one in list(inner)[:8] if type(value) in (dict, list, tuple) else [value]:
-            if type(one).__name__ in ("EagerTensor", "ndarray"):
-                yield one
+        for item in list(inner)[:8] if type(value) in (dict, list, tuple) else [value]:
+            if type(item).__name__ in ("EagerTensor", "ndarray"):
+                yield item
 
 
 def _size(dimensions: list[int | None]) -> tuple[float, int]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import struct
 from typing import IO, Any, Iterator
 
+from .files import read_bytes
+
 _UNREADABLE = (OSError, ValueError, OverflowError, struct.error)
 _MOST_ENTRIES = 4096
 _LONGEST_STRING = 1 << 23
@@ -15,11 +17,7 @@ _VERSION_MARK = b"\xbd\x04\xef\xfe"
 
 
 def is_32_bit(path: str) -> bool:
-    try:
-        with open(path, "rb") as file:
-            return file.read(5) == b"\x7fELF\x01"
-    except OSError:
-        return False
+    return read_bytes(path, 5) == b"\x7fELF\x01"
 
 
 def elf_search_paths(path: str) -> tuple[list[str], list[str]]:

@@ -49,7 +49,8 @@ def _path_without_users_folders() -> "list[str]":
 
 def start(sources: "dict[str, str]", module: str, function: str) -> None:
     sys.dont_write_bytecode = True
-    users_path, loaded_at_start = sys.path[:], set(sys.modules)
+    users_path = sys.path[:]
+    loaded_at_start = set(sys.modules)
     sys.path[:] = _path_without_users_folders()
     __import__("importlib.machinery")
     sys.meta_path.insert(0, SentModules(sources))

@@ -22,7 +22,8 @@ def read(leaves: Sequence[int]) -> list[list[int]] | None:
         cpuid = machine_code.load(_CODE, ctypes.c_uint32, ctypes.c_uint32, ctypes.c_void_p)
     except OSError:
         return None
-    registers, answers = (ctypes.c_uint32 * 4)(), []
+    registers = (ctypes.c_uint32 * 4)()
+    answers = []
     for leaf in leaves:
         cpuid(leaf, 0, registers)
         answers.append(list(registers))

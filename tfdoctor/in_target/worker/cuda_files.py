@@ -10,6 +10,7 @@ import sys
 from typing import Sequence
 
 from . import binaries, installation
+from .files import names_in, read_bytes
 
 # The binary that opens CUDA's libraries. No other binary's search path counts.
 _OPENER = "libtensorflow_framework.so.2"
@@ -21,14 +22,10 @@ _LIBDEVICE = "nvvm/libdevice/libdevice.10.bc"
 def libraries(pattern: str) -> list[dict[str, object]]:
     """Those whose names match, in the order of the search."""
     wanted = re.compile(pattern, re.IGNORECASE)
-
-    def inside(folders: list[str]) -> list[str]:
-        return [os.path.join(one, name) for one in folders for name in _names_in(one)]
-
     first, last = _searched_folders()
-    searched = inside(first) + _cached_libraries() + inside(last)
+    searched = _paths_in(first) + _cached_libraries() + _paths_in(last)
     found: dict[tuple[str, str], dict[str, object]] = {}
-    for is_searched, paths in ((True, searched), (False, inside(_usual_folders()))):
+    for is_searched, paths in ((True, searched), (False, _paths_in(_usual_folders()))):
         for path in paths:
             folder, name = path.rpartition(os.sep)[::2]
             if wanted.fullmatch(name) and os.path.exists(path) and not binaries.is_32_bit(path):
@@ -37,11 +34,13 @@ def libraries(pattern: str) -> list[dict[str, object]]:
     return list(found.values())
 
 
-def _names_in(folder: str) -> list[str]:
-    try:
-        return sorted(name for name in os.listdir(folder) if "cu" in name or "nv" in name)
-    except OSError:
-        return []
+def _paths_in(folders: list[str]) -> list[str]:
+    return [
+        os.path.join(folder, name)
+        for folder in folders
+        for name in names_in(folder)
+        if "cu" in name or "nv" in name
+    ]
 
 
 def _searched_folders() -> tuple[list[str], list[str]]:
@@ -57,13 +56,11 @@ def _searched_folders() -> tuple[list[str], list[str]]:
 
 def _search_paths(binary: str) -> list[list[str]]:
     origin = os.path.dirname(binary)
-    return [
-        [
-            os.path.normpath(one.replace("${ORIGIN}", origin).replace("$ORIGIN", origin))
-            for one in entries
-        ]
-        for entries in binaries.elf_search_paths(binary)
-    ]
+
+    def expanded(entry: str) -> str:
+        return os.path.normpath(entry.replace("${ORIGIN}", origin).replace("$ORIGIN", origin))
+
+    return [list(map(expanded, entries)) for entries in binaries.elf_search_paths(binary)]
 
 
 def _variable(name: str) -> list[str]:
@@ -73,11 +70,7 @@ def _variable(name: str) -> list[str]:
 
 def _cached_libraries() -> list[str]:
     """The cache holds its paths as C strings, so `ldconfig` need not be in the image."""
-    try:
-        with open(_LOADER_CACHE, "rb") as cache:
-            strings = cache.read().split(b"\0")
-    except OSError:
-        return []
+    strings = read_bytes(_LOADER_CACHE).split(b"\0")
     return [os.fsdecode(path) for path in strings if path.startswith(b"/") and b".so" in path]
 
 
@@ -99,7 +92,8 @@ def _beside_tensorflow(pattern: str) -> str:
 
 def xla_tools(roots: list[str], others: Sequence[str]) -> list[dict[str, object]]:
     """XLA searches `roots` and not `others`. A relative one starts at TensorFlow's folder."""
-    start, found = installation.tensorflow_folder() or "", []
+    start = installation.tensorflow_folder() or ""
+    found = []
     on_path = shutil.which("ptxas")
     if on_path:
         found.append(("ptxas", os.path.dirname(os.path.dirname(on_path)), True))

@@ -23,7 +23,7 @@ def describe(error: BaseException) -> dict[str, object]:
         frames.append((real.filename, real.lineno or 0))
     return {
         "message": _message(real),
-        "earlier": [_message(one) for one in _chain(real)],
+        "earlier": [_message(earlier) for earlier in _chain(real)],
         "location": "{}:{}".format(*frames[-1]) if frames else None,
         "files": list(dict.fromkeys(file for file, _ in reversed(frames)))[:_MOST_FILES],
     }

@@ -18,21 +18,18 @@ def describe(folder: str) -> list[dict[str, object]]:
     if not os.path.isdir(package):
         return []  # An editable install, whose files are elsewhere.
     extensions = glob.glob(os.path.join(glob.escape(package), "tensorflow", "mpi_lib*.so"))
-    library, has_nccl = None, False
+    data: bytes | mmap.mmap = b""
     if extensions and os.path.getsize(extensions[0]):
         with open(extensions[0], "rb") as file:
             data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        library, has_nccl = (
-            re.search(rb"libmpi(ch)?\.so\.\d+", data),
-            data.find(b"ncclAllReduce") >= 0,
-        )
+    library = re.search(rb"libmpi(ch)?\.so\.\d+", data)
     built_with = json.loads(read_text(os.path.join(package, "metadata.json")) or "{}")
     return [
         {
             "is_built": bool(extensions),
             "tensorflow": built_with.get("tensorflow"),
             "mpi_library": library[0].decode() if library else None,
-            "has_nccl": has_nccl,
+            "has_nccl": data.find(b"ncclAllReduce") >= 0,
             "mpirun": _mpirun(),
         }
     ]

@@ -9,21 +9,17 @@ import sys
 from typing import Any, Callable, Mapping
 
 from . import user_path
+from .files import keras_settings_file
 
 
 def import_tensorflow(variables: Mapping[str, str]) -> str:
     os.environ.update(variables)
     os.environ["TF_FORCE_GPU_ALLOW_GROWTH"] = "true"  # The default takes the whole card.
-    _keep_keras_from_creating_its_settings()
+    if not os.path.exists(keras_settings_file()):  # Keras would create it.
+        os.environ["KERAS_HOME"] = os.path.join(os.devnull, "keras")
     user_path.forget_modules_that_pythonpath_replaces()
     with user_path.as_users_script():
         return str(getattr(importlib.import_module("tensorflow"), "__version__", ""))
-
-
-def _keep_keras_from_creating_its_settings() -> None:
-    home = os.environ.get("KERAS_HOME") or os.path.expanduser(os.path.join("~", ".keras"))
-    if not os.path.exists(os.path.join(home, "keras.json")):
-        os.environ["KERAS_HOME"] = os.path.join(os.devnull, "keras")
 
 
 def strays_imported() -> list[str]:
@@ -78,7 +74,7 @@ def _convolve(tf: Any, matrix: Any) -> Any:
 
 def _compile(tf: Any, matrix: Any) -> Any:
     """`pow` comes from libdevice."""
-    return with_xla(tf, lambda one: tf.pow(one, one))(matrix)
+    return with_xla(tf, lambda value: tf.pow(value, value))(matrix)
 
 
 def with_xla(tf: Any, function: Callable[..., Any]) -> Any:

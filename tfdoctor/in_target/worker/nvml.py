@@ -73,7 +73,8 @@ class _Driver:
         def ask(question: Callable[[Any], object], *absent: str) -> object:
             return self._fact(lambda: question(nvml.nvmlDeviceGetHandleByIndex(index)), absent)
 
-        name, load = ask(nvml.nvmlDeviceGetName), ask(self._load, *_NO_SUCH_FEATURE)
+        name = ask(nvml.nvmlDeviceGetName)
+        load = ask(self._load, *_NO_SUCH_FEATURE)
         return {
             "index": index,
             "uuid": ask(nvml.nvmlDeviceGetUUID),
@@ -101,9 +102,10 @@ class _Driver:
         return bool(nvml.nvmlDeviceGetComputeRunningProcesses(card))
 
     def _mig_devices(self, card: object) -> int | None:
-        nvml, found = self._nvml, 0
+        nvml = self._nvml
         if not nvml.nvmlDeviceGetMigMode(card)[0]:
             return None
+        found = 0
         for index in range(nvml.nvmlDeviceGetMaxMigDeviceCount(card)):
             try:
                 nvml.nvmlDeviceGetMigDeviceHandleByIndex(card, index)

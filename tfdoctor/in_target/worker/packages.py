@@ -77,14 +77,16 @@ def conda_records() -> list[str]:
 def outside_folders() -> list[dict[str, object]]:
     """The folders from PYTHONPATH and the user's site, and the modules that each hides."""
     pythonpath = [entry for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry]
-    outside = {os.path.realpath(one): one for one in (site.USER_SITE, *pythonpath) if one}
+    outside = {os.path.realpath(entry): entry for entry in (site.USER_SITE, *pythonpath) if entry}
     folders = list(dict.fromkeys(os.path.realpath(entry) for entry in user_path.entries if entry))
     return [
         {
             "entry": outside[folder],
             "folder": folder,
             "is_user_site": outside[folder] not in pythonpath,
-            "hides": _hidden_by(folder, [one for one in folders[index:] if one not in outside]),
+            "hides": _hidden_by(
+                folder, [later for later in folders[index:] if later not in outside]
+            ),
         }
         for index, folder in enumerate(folders)
         if folder in outside and os.path.realpath(sysconfig.get_path("purelib")) != folder

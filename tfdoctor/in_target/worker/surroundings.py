@@ -9,7 +9,7 @@ import shutil
 import sys
 from typing import Any
 
-from .files import read_text
+from .files import keras_settings_file, read_text
 
 
 def other_pythons() -> list[dict[str, object]]:
@@ -44,8 +44,7 @@ def kernels() -> list[dict[str, object]]:
 
 
 def keras_settings() -> list[dict[str, str]]:
-    home = os.environ.get("KERAS_HOME") or os.path.expanduser(os.path.join("~", ".keras"))
-    path = os.path.join(home, "keras.json")
+    path = keras_settings_file()
     backend = _json_object(path).get("backend")
     return [{"path": path, "backend": backend}] if isinstance(backend, str) else []
 

@@ -33,12 +33,13 @@ def describe(
         from . import macos
 
         return {**told, **macos.describe_machine()}
-    found = (path for one in devices for path in glob.glob(os.path.join(glob.escape(root), one)))
+    start = glob.escape(root)
+    found = sorted(path for pattern in devices for path in glob.glob(os.path.join(start, pattern)))
     return {
         **told,
         "architecture": os.uname().machine,
         "files": read_files(root, patterns),
-        "devices": {"/" + os.path.relpath(one, root): _is_usable(one) for one in sorted(found)},
+        "devices": {"/" + os.path.relpath(path, root): _is_usable(path) for path in found},
         "shared_memory_bytes": _size_of_file_system(os.path.join(root, "dev/shm")),
     }
 

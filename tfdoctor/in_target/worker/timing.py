@@ -23,7 +23,8 @@ def warm_up(
     key: int, module: str, case: dict[str, Any], device: str, has_rivals: bool
 ) -> dict[str, object]:
     """Build a case, make its first call, and check the result. `key` names it from then on."""
-    tf, wanted = sys.modules.get("tensorflow"), Case(**case)
+    tf = sys.modules.get("tensorflow")
+    wanted = Case(**case)
     code = importlib.import_module(f".workloads.{module}", __package__)
     with _on(device):
         prepared = code.prepare(tf, wanted, functools.partial(_in_mode, tf, wanted.mode))

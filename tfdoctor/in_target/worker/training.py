@@ -13,8 +13,12 @@ from typing import Any, Callable
 from . import failures, live, system, user_path
 
 _RANKS = ("HOROVOD_RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID")
-_WARM_UP_STEPS, _SAMPLES, _SAMPLE_SECONDS = 3, 6, 0.5
-_SMALL_SIDE, _CLASSES, _LEARNING_RATE = 64, 10, 1e-3
+_WARM_UP_STEPS = 3
+_SAMPLES = 6
+_SAMPLE_SECONDS = 0.5
+_SMALL_SIDE = 64
+_CLASSES = 10
+_LEARNING_RATE = 1e-3
 
 
 def main() -> None:
@@ -62,7 +66,8 @@ def _meet(folder: str, rank: int, workers: int, threads: int | None) -> int:
     peers = [f"{'localhost' if len(here) == workers else host}:{port}" for host, port in addresses]
     task = {"type": "worker", "index": rank}
     os.environ["TF_CONFIG"] = json.dumps({"cluster": {"worker": peers}, "task": task})
-    usable, all_cpus = system.usable_cpus() or os.cpu_count() or 1, os.cpu_count() or 1
+    all_cpus = os.cpu_count() or 1
+    usable = system.usable_cpus() or all_cpus
     share = threads or max(1, min(usable, all_cpus // len(here)))
     os.environ.setdefault("TF_NUM_INTRAOP_THREADS", str(share))
     return here.index(rank)
@@ -82,8 +87,8 @@ def _train(
         network = _network(tf, model)
         # Keras 3 wraps TensorFlow's variables.
         weights = [
-            one if isinstance(one, tf.Variable) else one.value
-            for one in network.trainable_variables
+            weight if isinstance(weight, tf.Variable) else weight.value
+            for weight in network.trainable_variables
         ]
         images = tf.random.uniform((batch, *network.input_shape[1:]), seed=rank + 1)
         labels = tf.random.uniform((batch,), 0, _CLASSES, tf.int32, seed=rank + 1)
@@ -102,12 +107,13 @@ def _train(
             return loss
 
         def start_alike() -> None:
-            for weight, mean in zip(weights, average([tf.identity(one) for one in weights])):
+            for weight, mean in zip(weights, average([tf.identity(weight) for weight in weights])):
                 weight.assign(mean)
 
         zero = tf.Variable(0.0)
         tf.function(start_alike, autograph=False)()
-        run, agree = tf.function(step, autograph=False), tf.function(average, autograph=False)
+        run = tf.function(step, autograph=False)
+        agree = tf.function(average, autograph=False)
         for is_shared in (False, True) * _WARM_UP_STEPS:
             last = _seconds(run, is_shared, 1)
         steps = max(1, round(_SAMPLE_SECONDS / float(agree([tf.constant(last)])[0])))
@@ -118,7 +124,7 @@ def _train(
         return {
             "shared_seconds": [pair[0] for pair in pairs],
             "alone_seconds": [pair[1] for pair in pairs],
-            "checksum": sum(float(tf.reduce_sum(tf.abs(one))) for one in weights),
+            "checksum": sum(float(tf.reduce_sum(tf.abs(weight))) for weight in weights),
             "device": "GPU" if gpus else "CPU",
         }
 
@@ -136,7 +142,7 @@ def _mirrored(tf: Any) -> Callable[[list[Any]], Any]:
     strategy = tf.distribute.MultiWorkerMirroredStrategy()
 
     def in_replica(tensors: list[Any]) -> Any:
-        placed = [tf.identity(one) for one in tensors]  # On the replica's device.
+        placed = [tf.identity(tensor) for tensor in tensors]  # On the replica's device.
         return tf.distribute.get_replica_context().all_reduce("MEAN", placed)
 
     return lambda tensors: strategy.run(in_replica, (tensors,))
@@ -149,7 +155,7 @@ def _horovod(workers: int) -> Callable[[list[Any]], Any]:
         raise RuntimeError(
             f"Horovod sees {horovod.size()} of {workers} ranks: its MPI is not the launcher's"
         )
-    return lambda tensors: [horovod.allreduce(one) for one in tensors]
+    return lambda tensors: [horovod.allreduce(tensor) for tensor in tensors]
 
 
 def _network(tf: Any, name: str) -> Any:

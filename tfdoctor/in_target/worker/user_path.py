@@ -16,6 +16,8 @@ from importlib.machinery import FrozenImporter, ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any, Iterator
 
+from .files import names_in
+
 entries: list[str] = []
 strays_imported: set[str] = set()
 _loaded_at_start: set[str] = set()
@@ -94,11 +96,7 @@ def _is_built_in(name: str) -> bool:
 
 
 def module_names(folder: str) -> list[str]:
-    try:
-        files = os.listdir(folder)
-    except OSError:
-        return []
-    names = {file[:-3] if file.endswith(".py") else file for file in files}
+    names = {file[:-3] if file.endswith(".py") else file for file in names_in(folder)}
     return sorted(name for name in names if name.isidentifier())
 
 
@@ -115,7 +113,8 @@ class _StrayFileBypass:
 
 @functools.lru_cache(maxsize=None)
 def _prepare_once() -> None:
-    strays, real_import = stray_files(), builtins.__import__
+    strays = stray_files()
+    real_import = builtins.__import__
     if not strays:
         return
     sys.meta_path.insert(0, _StrayFileBypass())

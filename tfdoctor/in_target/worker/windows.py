@@ -73,7 +73,10 @@ def describe(binary: str, also: Sequence[str]) -> list[dict[str, object]]:
 
 def _system_imports(path: str) -> tuple[list[str], str | None]:
     """Follows the DLLs that lie beside it."""
-    pending, seen, names, toolset = [path], set(), [], None
+    pending = [path]
+    seen = set()
+    names = []
+    toolset = None
     while pending:
         imports, linker = binaries.pe_imports(pending.pop())
         toolset = toolset or linker

@@ -36,7 +36,8 @@ def checked_against_cpu(
     tf: Any, function: Callable[..., Any], arrays: Sequence[Any], in_mode: InMode, work: float
 ) -> Workload:
     """The arrays become arguments, not constants, so that no optimiser can fold them."""
-    arguments, run = [tf.identity(array) for array in arrays], in_mode(function)
+    arguments = [tf.identity(array) for array in arrays]
+    run = in_mode(function)
 
     def complaint(result: Any) -> str | None:
         with tf.device("CPU:0"):

@@ -13,8 +13,10 @@ _BLOCK = 1024  # Larger matrices repeat it, which is quicker than drawing them.
 
 
 def prepare(tf: Any, case: Case, in_mode: InMode) -> Workload:
-    numpy, size = importlib.import_module("numpy"), case.size
-    random, block = numpy.random.RandomState(0), min(size, _BLOCK)
+    numpy = importlib.import_module("numpy")
+    random = numpy.random.RandomState(0)
+    size = case.size
+    block = min(size, _BLOCK)
     stored = "float64" if case.dtype == "float64" else "float32"
     left, right = (
         numpy.tile(random.standard_normal((block, block)).astype(stored), (size // block,) * 2)
@@ -31,6 +33,6 @@ def prepare(tf: Any, case: Case, in_mode: InMode) -> Workload:
     if case.workload == "blas":
         return Workload(lambda: left @ right, work, complaint)
     # As arguments, not constants, so that no optimiser can work out the product in advance.
-    operands = [tf.cast(tf.identity(one), case.dtype) for one in (left, right)]
+    operands = [tf.cast(tf.identity(matrix), case.dtype) for matrix in (left, right)]
     multiply = in_mode(lambda a, b: tf.matmul(a, b))
     return Workload(lambda: multiply(*operands), work, complaint)

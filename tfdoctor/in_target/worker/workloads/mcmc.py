@@ -39,7 +39,8 @@ def prepare(tf: Any, case: Case, in_mode: InMode) -> Workload:
     sampler, _, name = case.workload.partition("-")
     model = (_regression if name else _ab_test)(tf, tfp, numpy, case.size)
     most = max(_FEWEST_DRAWS, _MOST_TERMS_PER_CALL // (case.size * case.chains))
-    draws, step = min(_DRAWS_PER_CALL[sampler][case.mode], most), float(model.deviation.min() / 2)
+    draws = min(_DRAWS_PER_CALL[sampler][case.mode], most)
+    step = float(model.deviation.min() / 2)
 
     def sample(start: Any, seed: Any, *data: Any) -> Any:
         def log_prob(state: Any) -> Any:
@@ -62,7 +63,8 @@ def prepare(tf: Any, case: Case, in_mode: InMode) -> Workload:
 
     start = numpy.tile(model.centre, (case.chains, 1)).astype(case.dtype)
     data = [tf.identity(array.astype(case.dtype)) for array in model.data]
-    arguments, run = (tf.identity(start), tf.constant([1, 2]), *data), in_mode(sample)
+    arguments = (tf.identity(start), tf.constant([1, 2]), *data)
+    run = in_mode(sample)
     return Workload(lambda: run(*arguments), draws * case.chains, complaint, effective_share)
 
 
@@ -116,7 +118,8 @@ def _plain_hmc(
     def draw(current: Any, randomness: Any) -> Any:
         momentum, threshold = randomness
         value, slope = value_and_slope(current)
-        before, state = value - tf.reduce_sum(momentum**2, -1) / 2, current
+        before = value - tf.reduce_sum(momentum**2, -1) / 2
+        state = current
         for _ in range(_LEAPFROG_STEPS):
             momentum += step / 2 * slope
             state += step * momentum
@@ -130,7 +133,8 @@ def _plain_hmc(
 
 def effective_share(chain: Any) -> float | None:
     """Of the worst parameter, by Geyer's initial positive sequence, and at most 1."""
-    numpy, draws = importlib.import_module("numpy"), len(chain)
+    numpy = importlib.import_module("numpy")
+    draws = len(chain)
     if draws < _DRAWS_FOR_AN_ESTIMATE:
         return None
     centred = chain.astype("float64") - chain.mean(axis=(0, 1), dtype="float64")

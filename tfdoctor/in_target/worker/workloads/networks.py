@@ -7,10 +7,13 @@ from typing import Any
 
 from . import Case, InMode, Workload, checked_against_cpu
 
-_SIDE, _CLASSES = 32, 10
+_SIDE = 32
+_CLASSES = 10
 _CHANNELS = (3, 16, 32, 64)
 _LEARNING_RATE = 0.1
-_WIDTH, _HOPS, _EDGES_PER_NODE = 16, 8, 3
+_WIDTH = 16
+_HOPS = 8
+_EDGES_PER_NODE = 3
 _LAYERS = (64, 128, 128, 8)
 
 
@@ -18,7 +21,7 @@ def prepare(tf: Any, case: Case, in_mode: InMode) -> Workload:
     numpy = importlib.import_module("numpy")
     build = {"conv": _training_step, "graphnet": _message_passing, "inference": _inference}
     function, arrays, work = build[case.workload](tf, numpy.random.RandomState(0), case.size)
-    arrays = [one.astype(case.dtype if one.dtype.kind == "f" else "int32") for one in arrays]
+    arrays = [array.astype(case.dtype if array.dtype.kind == "f" else "int32") for array in arrays]
     return checked_against_cpu(tf, function, arrays, in_mode, work)
 
 
