@@ -9,10 +9,11 @@ from msgspec.structs import asdict
 
 from tfdoctor.base.errors import DoctorError
 from tfdoctor.commands.bench import run_bench
+from tfdoctor.commands.check import run_check
+from tfdoctor.commands.gate import GateOptions
 from tfdoctor.commands.target import TargetOptions
-from tfdoctor.diagnose.engine import diagnose
 from tfdoctor.knowledge.matrix.load import shipped_matrix
-from tfdoctor.knowledge.workloads import CHOICES, QUICK, chosen_workloads
+from tfdoctor.knowledge.workloads import chosen_workloads
 from tfdoctor.model.document import Document
 from tfdoctor.model.findings import Report, Severity, reaches
 from tfdoctor.model.measurements import BenchResult
@@ -63,9 +64,8 @@ def check(
     *, quick: bool = False, python: File | None = None, timeout: float | None = None
 ) -> CheckReport:
     """Diagnose this Python's TensorFlow, or `python`'s. It is imported in another process."""
-    matrix = shipped_matrix()
-    snapshot = _target(python, timeout).snapshot(matrix, quick=quick)
-    return CheckReport(**asdict(diagnose(snapshot, matrix)))
+    report = run_check(_target(python, timeout), shipped_matrix(), GateOptions(), quick=quick)
+    return CheckReport(**asdict(report))
 
 
 def bench(
@@ -76,11 +76,10 @@ def bench(
     timeout: float | None = None,
 ) -> BenchReport:
     """Measure this machine, and advise. Interrupting it returns what was measured so far."""
-    if only is None:
-        names = list(QUICK if quick else CHOICES)
-    else:
+    names = None
+    if only is not None:
         names = chosen_workloads(only if isinstance(only, str) else " ".join(only))
-    result = run_bench(_target(python, timeout), "quick" if quick else "usual", names)
+    result = run_bench(_target(python, timeout), quick=quick, only=names)
     return BenchReport(**asdict(result))
 
 

@@ -5,10 +5,9 @@ import click
 from tfdoctor.base.errors import INTERRUPTED, BadInput
 from tfdoctor.cli.output_options import html_option, output_options
 from tfdoctor.cli.target_options import target_options
-from tfdoctor.collect.timing.plan import Effort
 from tfdoctor.commands.bench import run_bench
 from tfdoctor.commands.target import TargetOptions
-from tfdoctor.knowledge.workloads import CHOICES, QUICK, chosen_workloads
+from tfdoctor.knowledge.workloads import CHOICES, chosen_workloads
 from tfdoctor.model.findings import Severity, reaches
 from tfdoctor.report.bench import bench_screen
 from tfdoctor.report.destination import Destination
@@ -51,9 +50,8 @@ def bench(
     """
     if quick and full:
         raise click.UsageError("Give --quick or --full, not both.")
-    effort: Effort = "quick" if quick else "full" if full else "usual"
     destination = Destination(form, output, html=html)
-    result = run_bench(target, effort, only or (QUICK if quick else CHOICES))
+    result = run_bench(target, quick=quick, full=full, only=only)
     destination.deliver(result, bench_screen(result))
     destination.deliver_page(lambda: bench_page(result))
     return INTERRUPTED if result.was_interrupted else int(reaches(result.findings, Severity.ERROR))

@@ -2,11 +2,8 @@ from pathlib import Path
 
 import click
 
-from tfdoctor.base.privacy import scrub
 from tfdoctor.cli.output_options import PATH, html_option, output_options
-from tfdoctor.collect.saved_files import load_run
-from tfdoctor.diagnose.compare.comparison import compare_runs
-from tfdoctor.knowledge.matrix.load import shipped_matrix
+from tfdoctor.commands.compare import run_compare
 from tfdoctor.model.findings import Severity, reaches
 from tfdoctor.report.bench import comparison_screen
 from tfdoctor.report.destination import Destination
@@ -51,8 +48,7 @@ def compare(
     if not 2 <= len(files) <= _MOST_RUNS:
         raise click.UsageError(f"Give 2 to {_MOST_RUNS} files saved by `bench` or `snapshot`.")
     destination = Destination(form, output, inputs=files, html=html)
-    runs = [(scrub(str(file)), load_run(file)) for file in files]
-    comparison = compare_runs(runs, shipped_matrix(), fail_if_slower)
+    comparison = run_compare(files, fail_if_slower)
     destination.deliver(comparison, comparison_screen(comparison))
     destination.deliver_page(lambda: comparison_page(comparison))
     return int(reaches(comparison.findings, Severity.ERROR))

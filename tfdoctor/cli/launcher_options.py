@@ -1,47 +1,15 @@
 """The options that say how to start something on a cluster's nodes."""
 
 import functools
-import os
 import shlex
-import shutil
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 import click
 
 from tfdoctor.base.errors import BadInput
 from tfdoctor.cli.output_options import PATH
-from tfdoctor.collect.cluster.launchers import Launcher, Mpirun, Slurm, require_program
-
-
-@dataclass(frozen=True)
-class LauncherOptions:
-    name: str | None
-    partition: str | None
-    for_slurm: list[str]
-    hostfile: Path | None
-    extra: list[str]
-
-    def choose(
-        self, *, may_be_local: bool, more_for_slurm: tuple[str, ...] = ()
-    ) -> Launcher | None:
-        """None: on this machine, with no launcher."""
-        wants_slurm = bool(self.partition or self.for_slurm) or "SLURM_JOB_ID" in os.environ
-        name = self.name or ("mpirun" if self.hostfile else "slurm" if wants_slurm else None)
-        name = name or ("local" if may_be_local else "slurm" if shutil.which("srun") else "mpirun")
-        if name != "slurm" and (self.partition or self.for_slurm):
-            raise BadInput("--partition, --account and --gres are for --launcher slurm.")
-        if name == "local":
-            return None
-        if not self.name and not shutil.which("srun") and not shutil.which("mpirun"):
-            raise BadInput(
-                "Neither Slurm's `srun` nor `mpirun` is on PATH. Load the module of one."
-            )
-        require_program("srun" if name == "slurm" else name)
-        if name == "mpirun":
-            return Mpirun(self.hostfile, self.extra)
-        return Slurm(self.partition, [*more_for_slurm, *self.for_slurm, *self.extra])
+from tfdoctor.commands.launcher import LauncherOptions
 
 
 def launcher_options(*names: str) -> Callable[[Callable[..., object]], Callable[..., object]]:

@@ -4,8 +4,8 @@ import click
 
 from tfdoctor.cli.output_options import output_options
 from tfdoctor.cli.target_options import matrix_option, snapshot_option, target_options
+from tfdoctor.commands.plan import run_plan
 from tfdoctor.commands.target import TargetOptions
-from tfdoctor.diagnose.plan.choice import make_plan
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.report.destination import Destination
 from tfdoctor.report.repair import plan_screen, requirements_file
@@ -34,8 +34,7 @@ def plan(
       tfdoctor plan tensorflow-probability --output requirements.txt
     """
     destination = Destination(form, output, inputs=[saved] if saved else [])
-    snapshot = target.snapshot(matrix, quick=True, saved=saved)
-    chosen = make_plan(packages, snapshot, matrix)
+    chosen = run_plan(packages, target, matrix, saved)
     if not chosen.requirements and destination.saves_text:
         destination = Destination(form, None)  # An empty file would replace a good one.
     destination.deliver(chosen, plan_screen(chosen), saved_text=requirements_file(chosen))

@@ -2,10 +2,8 @@ from pathlib import Path
 
 import click
 
-from tfdoctor.base.errors import BadInput
-from tfdoctor.catalogue.describing import matching
 from tfdoctor.cli.output_options import output_options
-from tfdoctor.model.explanations import RuleList
+from tfdoctor.commands.rules import list_rules
 from tfdoctor.report.destination import Destination
 from tfdoctor.report.explain import rules_screen
 
@@ -21,8 +19,6 @@ def rules(words: tuple[str, ...], form: str | None, output: Path | None) -> int:
       tfdoctor rules gpu driver
     """
     destination = Destination(form, output)
-    listed = RuleList(rules=tuple(matching(words)))
-    if not listed.rules:
-        raise BadInput(f"No rule fits `{' '.join(words)}`. `tfdoctor rules` lists them all.")
+    listed = list_rules(words)
     destination.deliver(listed, rules_screen(listed))
     return 0

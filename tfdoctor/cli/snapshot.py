@@ -4,7 +4,7 @@ import click
 
 from tfdoctor.cli.output_options import PATH, output_options
 from tfdoctor.cli.target_options import matrix_option, quick_option, target_options
-from tfdoctor.collect.probes.sysroot import read_sysroot
+from tfdoctor.commands.snapshot import run_snapshot
 from tfdoctor.commands.target import TargetOptions
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.report.check import snapshot_screen
@@ -37,7 +37,7 @@ def snapshot(
       tfdoctor snapshot --output node17.json
     """
     destination = Destination(form, output)
-    if sysroot is not None and (target.python is not None or target.via is not None):
+    if sysroot is not None and target.is_named:
         raise click.UsageError("--sysroot is the target: leave out --python and --via.")
-    facts = read_sysroot(sysroot) if sysroot else target.snapshot(matrix, quick=quick)
+    facts = run_snapshot(target, matrix, quick, sysroot)
     destination.deliver(facts, snapshot_screen(facts), default_form="json")

@@ -6,8 +6,7 @@ from collections.abc import Callable
 import click
 
 from tfdoctor.cli.output_options import PATH
-from tfdoctor.collect.target.worker import Limits
-from tfdoctor.commands.target import TargetOptions
+from tfdoctor.commands.target import DEFAULT_LIMITS, TargetOptions
 from tfdoctor.knowledge.matrix.load import load_matrix
 
 quick_option = click.option(
@@ -56,7 +55,7 @@ def target_options(command: Callable[..., object]) -> Callable[..., object]:
         "--timeout",
         type=float,
         metavar="SECONDS",
-        help=f"The time limit of each step. Default: {Limits.tensorflow:g} for the import and "
-        f"for ops, {Limits.probe:g} for other probes.",
+        help=f"The time limit of each step. Default: {DEFAULT_LIMITS.tensorflow:g} for the import "
+        f"and for ops, {DEFAULT_LIMITS.probe:g} for other probes.",
     )
     return python(via(timeout(with_target)))

@@ -1,18 +1,13 @@
 """The command starts before most of the doctor has loaded, so that watching adds no time."""
 
-import contextlib
-import os
 from pathlib import Path
 
 import click
 
-from tfdoctor.base.errors import DoctorError
 from tfdoctor.cli.output_options import PATH, html_option, output_options
-from tfdoctor.collect.saved_files import load_trace
-from tfdoctor.collect.watch.job import Job
-from tfdoctor.collect.watch.totals import SamplerFolder
+from tfdoctor.commands.watch import judge_saved_trace, watch_command
 from tfdoctor.model.trace import Trace
-from tfdoctor.report.destination import Destination, complain
+from tfdoctor.report.destination import Destination
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
@@ -49,41 +44,15 @@ def watch(
     if bool(command) == bool(saved):
         raise click.UsageError("Give either a command, as in `-- python train.py`, or --trace.")
     if saved:
-        _report(load_trace(saved), Destination(form, output, [saved], html))
+        _report(judge_saved_trace(saved), Destination(form, output, [saved], html))
         return 0
     destination = Destination(form, output, list(map(Path, command)), html, to_stderr=True)
-    with contextlib.ExitStack() as cleanup:
-        samplers = None
-        try:
-            samplers = cleanup.enter_context(contextlib.closing(SamplerFolder()))
-        except OSError as error:
-            complain(f"No temporary folder, so it is watched from outside only: {error.strerror}.")
-        job = Job(command, samplers.variables() if samplers else os.environ)
-        try:
-            _watch(job, command, samplers, duration, destination)
-        except Exception as error:  # Nothing that goes wrong here may touch the job.
-            with contextlib.suppress(OSError):
-                complain(str(error) if isinstance(error, DoctorError) else f"No report: {error!r}.")
-    return job.exit_as_it_did()
-
-
-def _watch(
-    job: Job,
-    command: tuple[str, ...],
-    samplers: SamplerFolder | None,
-    duration: int | None,
-    destination: Destination,
-) -> None:
-    from tfdoctor.collect.watch.recording import record
-
-    _report(record(job, command, samplers, duration), destination)
+    return watch_command(command, duration, lambda trace: _report(trace, destination))
 
 
 def _report(trace: Trace, destination: Destination) -> None:
-    from tfdoctor.diagnose.watch.verdict import judge
     from tfdoctor.report.watch import watch_screen
 
-    trace = judge(trace)
     destination.deliver(trace, watch_screen(trace), fail_on="warning")
     destination.deliver_page(lambda: _page(trace))
 

@@ -8,16 +8,21 @@ from tfdoctor.commands.target import TargetOptions
 from tfdoctor.diagnose.bench.conditions import login_node_warning
 from tfdoctor.diagnose.bench.verdict import judge_bench
 from tfdoctor.knowledge.matrix.load import shipped_matrix
+from tfdoctor.knowledge.workloads import CHOICES, QUICK
 from tfdoctor.model.measurements import BenchResult
 from tfdoctor.model.snapshot import Snapshot
 
 
-def run_bench(target: TargetOptions, effort: Effort, only: Collection[str]) -> BenchResult:
+def run_bench(
+    target: TargetOptions, *, quick: bool, full: bool = False, only: Collection[str] | None = None
+) -> BenchResult:
+    effort: Effort = "quick" if quick else "full" if full else "usual"
+    workloads = only or (QUICK if quick else CHOICES)
     with target.open() as (worker, progress):
 
         def warn_of_login_node(snapshot: Snapshot) -> None:
             if warning := login_node_warning(snapshot):
                 progress.warn(warning)
 
-        timings = time_target(worker, effort, only, progress.advance, warn_of_login_node)
+        timings = time_target(worker, effort, workloads, progress.advance, warn_of_login_node)
     return judge_bench(timings, shipped_matrix())

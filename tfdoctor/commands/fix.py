@@ -1,17 +1,17 @@
 """Applies the findings' installs one cause at a time, and keeps the result only if it is better."""
 
-import contextlib
-import signal
-import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from tfdoctor.base.errors import BadInput, DoctorError
 from tfdoctor.collect.backup import Backup
-from tfdoctor.collect.target.child import Child
-from tfdoctor.diagnose.engine import diagnose_with_remedies
-from tfdoctor.diagnose.installers import Command, commands_for, why_not_in_place
+from tfdoctor.collect.installer import InstallerFailed, run_installer, signals_ignored
+from tfdoctor.diagnose import check
+from tfdoctor.diagnose.check.packages.integrity import unfinished_repair
+from tfdoctor.diagnose.check.verdict import as_report
+from tfdoctor.diagnose.engine import judge
+from tfdoctor.diagnose.installers import commands_for, why_not_in_place
 from tfdoctor.diagnose.remedies import Install
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.facts import known_or
@@ -21,7 +21,6 @@ from tfdoctor.model.snapshot import Snapshot
 
 # One fault can hide another: TensorFlow Probability's appear only once TensorFlow imports.
 _MOST_STEPS = 5
-_POLL_SECONDS = 0.2
 
 
 class User(Protocol):
@@ -44,10 +43,6 @@ class _State:
         live = self.report.snapshot.environment.live
         imports = {one.module for one in known_or(live.imports, ()) if one.failure is None}
         return imports | {device.name for device in live.working_devices}
-
-
-class _InstallerFailed(Exception):
-    pass
 
 
 @dataclass
@@ -75,7 +70,7 @@ class Fixer:
         try:
             after = self._repair(before)
             reason = _why_no_better(before, after)
-        except _InstallerFailed as error:
+        except InstallerFailed as error:
             reason = str(error)
         except DoctorError as error:
             reason = f"the result could not be examined:\n{error}"
@@ -92,31 +87,30 @@ class Fixer:
         tried: list[tuple[str, ...]] = []
         while len(tried) < _MOST_STEPS:
             untried = (one for one in state.installs if one[0].fix.commands not in tried)
-            finding, install = next(untried, (None, None))
-            if (
-                finding is None
-                or install is None
-                or (tried and not self.user.agrees_to_fix(finding))
-            ):
+            if (step := next(untried, None)) is None:
+                break
+            finding, install = step
+            if tried and not self.user.agrees_to_fix(finding):
                 break
             tried.append(finding.fix.commands)
             commands = commands_for(install.change, state.report.snapshot.environment)
             for words, text in zip(commands, finding.fix.commands, strict=True):
                 self._commands.append(text)
                 self.user.tell(f"Running: {text}")
-                _install(words)
+                run_installer(words)
             self.user.tell("Checking again.")
             state = self._diagnose()
         return state
 
     def _diagnose(self) -> _State:
-        report, remedies = diagnose_with_remedies(self.examine(), self.matrix)
+        snapshot = self.examine()
+        diagnosis = judge(check.RULES.all(), snapshot, self.matrix, target=snapshot)
         installs = [
-            (finding, remedy)
-            for finding, remedy in zip(report.findings, remedies, strict=True)
-            if finding.severity is Severity.ERROR and isinstance(remedy, Install)
+            (claim.finding, claim.remedy)
+            for claim in diagnosis.claims
+            if claim.finding.severity is Severity.ERROR and isinstance(claim.remedy, Install)
         ]
-        return _State(report, installs)
+        return _State(as_report(diagnosis, snapshot, self.matrix), installs)
 
     def _after_earlier_repair(self, state: _State) -> _State:
         """One that was killed left its backup. It is needed only if the environment is broken."""
@@ -136,7 +130,7 @@ class Fixer:
     def _roll_back(self, backup: Backup) -> None:
         self.user.tell("Putting every file back as it was.")
         try:
-            with _signals_ignored():
+            with signals_ignored():
                 backup.restore()
         except OSError as error:
             raise BadInput(
@@ -154,7 +148,7 @@ class Fixer:
             changes=tuple(_changes(before.report.snapshot, after.report.snapshot)),
             # The last check ran while this repair's own backup was still there.
             findings=tuple(
-                one for one in after.report.findings if one.rule != "python.unfinished-repair"
+                one for one in after.report.findings if one.rule != unfinished_repair.id
             ),
             unknown=after.report.unknown,
             before=before.report,
@@ -184,36 +178,3 @@ def _changes(before: Snapshot, after: Snapshot) -> Iterator[str]:
     for name in sorted(old.keys() | new.keys()):
         if old.get(name) != new.get(name):
             yield f"{name} {old.get(name, 'none')} -> {new.get(name, 'none')}"
-
-
-def _install(command: Command) -> None:
-    """From an empty folder, where no stray file or project setting can reach the installer."""
-    with tempfile.TemporaryDirectory() as folder:
-        try:
-            child = Child(command, folder=folder)
-        except OSError as error:
-            raise _InstallerFailed(f"{command[0]} did not start: {error.strerror}") from None
-        try:
-            child.close_input()
-            while (status := child.exit_status()) is None:
-                child.wait(_POLL_SECONDS)
-        finally:
-            with _signals_ignored():
-                child.end(idle=False)  # It must be gone before any file is put back.
-    if status != 0:
-        last_words = "\n".join(child.output.text().splitlines()[-8:])
-        raise _InstallerFailed(f"the installer failed with status {status}:\n{last_words}")
-
-
-@contextlib.contextmanager
-def _signals_ignored() -> Iterator[None]:
-    """A second Ctrl-C must not stop the undoing of the first."""
-    numbers = [
-        getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
-    ]
-    handlers = [signal.signal(number, signal.SIG_IGN) for number in numbers]
-    try:
-        yield
-    finally:
-        for number, handler in zip(numbers, handlers, strict=True):
-            signal.signal(number, handler)

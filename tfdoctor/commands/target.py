@@ -16,6 +16,7 @@ from tfdoctor.model.measurements import BenchResult, snapshot_of
 from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.report.progress import ProgressDisplay
 
+DEFAULT_LIMITS = Limits()
 _LONGEST_TIMEOUT_SECONDS = 86_400
 
 
@@ -37,7 +38,7 @@ class TargetOptions:
 
     @property
     def limits(self) -> Limits:
-        return Limits() if self.timeout is None else Limits(self.timeout, self.timeout)
+        return DEFAULT_LIMITS if self.timeout is None else Limits(self.timeout, self.timeout)
 
     @contextlib.contextmanager
     def open(self) -> Iterator[tuple[Worker, ProgressDisplay]]:

@@ -1,111 +1,137 @@
-"""Runs the rules: one finding for each cause, and an entry for all that could not be checked."""
+"""Runs rules on a document: one finding for each cause, in one order, and what was not checked."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
+from msgspec.structs import replace
+
+from tfdoctor.base.wording import node_names
 from tfdoctor.diagnose.remedies import Remedy
-from tfdoctor.diagnose.rules import Problem, Rule, all_rules
+from tfdoctor.diagnose.rules import NOTHING, D, Problem, Rule
+from tfdoctor.diagnose.subjects import Subject
 from tfdoctor.knowledge.matrix.query import Matrix
-from tfdoctor.model.facts import NotKnown, unknown_facts
-from tfdoctor.model.findings import Finding, Report, Severity, Unchecked
+from tfdoctor.model.facts import NotKnown
+from tfdoctor.model.findings import Effect, Finding, Unchecked, most_severe
 from tfdoctor.model.snapshot import Snapshot
 
-Fired = tuple[Rule, Problem]
-
-_FACT_NAMES = {
-    "machine.cpu": "the CPU",
-    "allocation": "the process's limits",
-    "machine.kernel": "the kernel",
-    "environment.os": "the system",
-    "machine.memory": "memory",
-    "machine.gpus": "the GPU",
-    "machine.driver": "the GPU",
-    "environment.tensorflow": "the CUDA that TensorFlow needs",
-    "environment.cuda_libraries": "CUDA's libraries",
-    "environment.conda_packages": "conda's records",
-    "environment.live.imports": "the import",
-    "environment.live.devices": "an op on each device",
-    "environment.packages": "package versions",
-}
+T = TypeVar("T")
 
 
-def diagnose(snapshot: Snapshot, matrix: Matrix, rules: Sequence[Rule] | None = None) -> Report:
-    return diagnose_with_remedies(snapshot, matrix, rules)[0]
+class Claim(NamedTuple):
+    """A finding before it is grouped, with what relates it to the others."""
+
+    finding: Finding
+    remedy: Remedy = NOTHING
+    subject: Subject | None = None
+    accounts_for: Sequence[Subject] = ()
+    explains: Sequence[str] = ()
+    tentative: bool = False
+
+    def follows(self, cause: "Claim") -> bool:
+        return self.finding.rule in cause.explains or self.subject in cause.accounts_for
 
 
-def diagnose_with_remedies(
-    snapshot: Snapshot, matrix: Matrix, rules: Sequence[Rule] | None = None
-) -> tuple[Report, list[Remedy]]:
-    """There is one remedy for each finding, in the same order."""
-    fired: list[Fired] = []
-    unchecked: list[Unchecked] = []
-    for rule in all_rules() if rules is None else rules:
+class Diagnosis(NamedTuple):
+    claims: list[Claim]
+    unchecked: list[Unchecked]
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return tuple(claim.finding for claim in self.claims)
+
+
+def judge(
+    rules: Iterable[Rule[D]], document: D, matrix: Matrix, target: Snapshot | None = None
+) -> Diagnosis:
+    """Fixes are spelled for `target`."""
+    claims, unchecked = run_rules(rules, document, matrix, target)
+    return Diagnosis(conclude(claims), unchecked)
+
+
+def run_rules(
+    rules: Iterable[Rule[D]], document: D, matrix: Matrix, target: Snapshot | None = None
+) -> Diagnosis:
+    claims, unchecked = [], []
+    for rule in rules:
         try:
-            for problem in rule.test(snapshot, matrix):
-                fired.append((rule, problem))
+            for problem in rule.test(document, matrix) if rule.test else ():
+                finding, remedy = new_finding(rule, problem, target), problem.fix or rule.fix
+                links = problem.subject, problem.accounts_for, rule.explains, problem.tentative
+                claims.append(Claim(finding, remedy, *links))
         except NotKnown as unknown:
             unchecked.append(Unchecked(rule.checks, unknown.why))
-    reasons_given = {entry.why for entry in unchecked}
-    unchecked += [
-        Unchecked(_fact_name(path), fact.why)
-        for path, fact in unknown_facts(snapshot)
-        if fact.why not in reasons_given
-    ]
-    groups = sorted(_grouped_by_cause(_without_rivals(fired)), key=lambda one: _severity(one).rank)
-    report = Report(
-        matrix_date=matrix.date,
-        findings=tuple(_finding(group, snapshot) for group in groups),
-        unknown=tuple(dict.fromkeys(unchecked)),
-        snapshot=snapshot,
-    )
-    return report, [problem.fix for (_, problem), *_ in groups]
+    return Diagnosis(claims, unchecked)
 
 
-def _fact_name(path: str) -> str:
-    return next((name for start, name in _FACT_NAMES.items() if path.startswith(start)), path)
-
-
-def _without_rivals(fired: list[Fired]) -> list[Fired]:
-    """One failure gets one explanation."""
-    claimed = {one for _, problem in fired if not problem.tentative for one in problem.accounts_for}
-    kept = []
-    for rule, problem in fired:
-        if not problem.tentative or not claimed.issuperset(problem.accounts_for):
-            claimed.update(problem.accounts_for)
-            kept.append((rule, problem))
-    return kept
-
-
-def _grouped_by_cause(fired: list[Fired]) -> list[list[Fired]]:
-    """Each group is a root cause, then what follows from it."""
-
-    def root_of(index: int) -> int:
-        effect_rule, effect = fired[index]
-        for cause, (rule, problem) in enumerate(fired):
-            if effect_rule.id in rule.explains or effect.subject in problem.accounts_for:
-                return root_of(cause)
-        return index
-
-    roots = [root_of(index) for index in range(len(fired))]
-    return [
-        [fired[root], *(fired[i] for i, its in enumerate(roots) if its == root and i != root)]
-        for root in sorted(set(roots))
-    ]
-
-
-def _finding(group: list[Fired], snapshot: Snapshot) -> Finding:
-    (rule, problem), *consequences = group
-    return Finding(
+def new_finding(rule: Rule[Any], problem: Problem, target: Snapshot | None = None) -> Finding:
+    finding = Finding(
         rule=rule.id,
-        severity=_severity(group),
+        severity=problem.severity or rule.severity,
         title=problem.title,
         evidence=tuple(problem.evidence),
         culprits=tuple(problem.culprits),
-        consequences=tuple(consequence.title for _, consequence in consequences),
-        fix=problem.fix.as_fix(snapshot),
+        consequences=(),
+        fix=(problem.fix or rule.fix).as_fix(target),
+        share=None if problem.share is None else round(min(1.0, problem.share), 3),
+        location=problem.location,
+    )
+    return on_nodes(finding, problem.nodes) if problem.nodes else finding
+
+
+def on_nodes(finding: Finding, names: Sequence[str]) -> Finding:
+    return replace(finding, title=f"{node_names(names)}: {finding.title}", nodes=tuple(names))
+
+
+def conclude(claims: Sequence[Claim]) -> list[Claim]:
+    """One for each cause, the most pressing first."""
+    causes = []
+    for cause, *effects in group_by_cause(_without_rivals(claims), Claim.follows):
+        folded = fold(cause.finding, [effect.finding for effect in effects])
+        causes.append(cause._replace(finding=folded))
+    return sorted(causes, key=lambda claim: urgency(claim.finding))
+
+
+def group_by_cause(items: Sequence[T], follows: Callable[[T, T], bool]) -> list[list[T]]:
+    """Each group is a root cause, then all that follows from it. An item takes its first cause."""
+    roots = list(range(len(items)))
+    for index, effect in enumerate(items):
+        # Leaving out its own effects keeps two that follow from each other from both vanishing.
+        others = (other for other, root in enumerate(roots) if root != index)
+        cause = next((other for other in others if follows(effect, items[other])), index)
+        roots = [roots[cause] if root == index else root for root in roots]
+    groups = {root: [items[root]] for root in sorted(set(roots))}
+    for index, root in enumerate(roots):
+        if index != root:
+            groups[root].append(items[index])
+    return list(groups.values())
+
+
+def fold(cause: Finding, effects: Sequence[Finding]) -> Finding:
+    """The cause takes on its effects' severity, so that none of them slips past --fail-on."""
+    return replace(
+        cause,
+        severity=most_severe(finding.severity for finding in (cause, *effects)),
+        consequences=(*cause.consequences, *(effect.title for effect in effects)),
+        effects=(*cause.effects, *(Effect(effect.rule, effect.title) for effect in effects)),
     )
 
 
-def _severity(group: list[Fired]) -> Severity:
-    """Folding a problem under its cause must not let it slip past --fail-on."""
-    severities = (problem.severity or rule.severity for rule, problem in group)
-    return min(severities, key=lambda severity: severity.rank)
+def urgency(finding: Finding) -> tuple[int, float]:
+    """The most severe first, then the largest loss. Equals keep the order of their rules."""
+    return finding.severity.rank, -(finding.share or 0)
+
+
+def in_order(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    return tuple(sorted(findings, key=urgency))
+
+
+def _without_rivals(claims: Sequence[Claim]) -> list[Claim]:
+    """One failure gets one explanation."""
+    sure = (claim for claim in claims if not claim.tentative)
+    explained = {subject for claim in sure for subject in claim.accounts_for}
+    kept = []
+    for claim in claims:
+        if not claim.tentative or not explained.issuperset(claim.accounts_for):
+            explained.update(claim.accounts_for)
+            kept.append(claim)
+    return kept

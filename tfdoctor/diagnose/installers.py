@@ -57,6 +57,12 @@ def deletion(path: str, environment: Environment) -> Command:
     return [*program, path]
 
 
+def horovod_build(python: str, requirement: str, settings: Sequence[str] = ()) -> Command:
+    options = ["--force-reinstall", "--no-deps", "--no-cache-dir", "--no-build-isolation"]
+    pip = [python, "-m", "pip", "install", *options]
+    return ["env", "HOROVOD_WITH_TENSORFLOW=1", *settings, *pip, requirement]
+
+
 def _clear_leftovers(change: Change, environment: Environment) -> list[Command]:
     """An installer may believe the old metadata, and find nothing to do."""
     named = {normalised(re.split(r"[^\w.-]", one)[0]) for one in change.requirements}

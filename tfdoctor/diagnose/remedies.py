@@ -92,3 +92,25 @@ def run_doctor(summary: str, snapshot: Snapshot, *words: str) -> Remedy:
     """Another command of tfdoctor's, on the same target."""
     python = snapshot.environment.interpreter
     return Run(summary, ["tfdoctor", *words, *(["--python", python.executable] if python else [])])
+
+
+def update_condas_libstdcxx(prefix: str) -> Run:
+    update = ["conda", "update", "--prefix", prefix, "--channel", "conda-forge", "libstdcxx-ng"]
+    return Run("Update conda's copy, which is the one in use.", update)
+
+
+NEWER_GLIBC = Remedy(
+    "Use a container, a newer system, or the older TensorFlow that `tfdoctor plan` finds. Do not "
+    "replace or side-load glibc."
+)
+
+
+def pool_lines(processes: int, variables: Mapping[str, str] | None = None) -> tuple[str, ...]:
+    """Python that runs `task` on `seeds` in worker processes."""
+    return (
+        "import multiprocessing, os" if variables else "import multiprocessing",
+        *(f'os.environ["{name}"] = "{value}"' for name, value in (variables or {}).items()),
+        'if __name__ == "__main__":',
+        f'    with multiprocessing.get_context("spawn").Pool({processes}) as pool:',
+        "        results = pool.map(task, seeds)",
+    )

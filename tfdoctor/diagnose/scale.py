@@ -1,34 +1,37 @@
-"""Speed-up and efficiency, and where more workers stop paying."""
+"""The rules of `scale`: where more workers stop paying."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from tfdoctor.base.wording import count
-from tfdoctor.model.bench_figures import NOTHING, advice
-from tfdoctor.model.findings import Finding, Fix
-from tfdoctor.model.scaling import ScaleRun
+from tfdoctor.base.wording import count, quote
+from tfdoctor.diagnose.engine import in_order, judge
+from tfdoctor.diagnose.remedies import Remedy
+from tfdoctor.diagnose.rules import Problem, RuleSet, usual_fix
+from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.model.findings import Severity
+from tfdoctor.model.scaling import STRATEGIES, ScaleResult, Series
 
 _PAYS_FROM = 0.5  # Of what a worker gives in the smallest run.
 _MUCH_COMMUNICATION = 0.25
 
 
-def with_efficiency(runs: Sequence[ScaleRun]) -> list[ScaleRun]:
-    ordered = sorted(runs, key=lambda run: run.workers)
-    return [
-        replace(
-            run,
-            per_worker=run.throughput / run.workers,
-            speed_up=run.throughput / ordered[0].throughput,
-            efficiency=run.throughput / run.workers / (ordered[0].throughput / ordered[0].workers),
-        )
-        for run in ordered
-    ]
+RULES = RuleSet[Series](__name__, "scale")
+rule = RULES.rule
 
 
-def advise_workers(runs: Sequence[ScaleRun], lead: str = "") -> Iterator[Finding]:
-    ordered = sorted(runs, key=lambda run: (run.workers, run.throughput))
+def judge_scaling(result: ScaleResult, all_series: Iterable[Series], matrix: Matrix) -> ScaleResult:
+    diagnoses = (judge(RULES.all(), series, matrix) for series in all_series)
+    findings = (finding for diagnosis in diagnoses for finding in diagnosis.findings)
+    return replace(result, findings=in_order(findings))
+
+
+@rule("scale.limit", Severity.INFO)
+def limit(series: Series, matrix: Matrix) -> Iterator[Problem]:
+    """The number of workers after which more stop paying, or that they still pay."""
+    lead = f"{series.label}: " if series.label else ""
+    ordered = sorted(series.runs, key=lambda run: (run.workers, run.throughput))
     best = list({run.workers: run for run in ordered}.values())
     for fewer, more in itertools.pairwise(best):
         gained, further = more.throughput - fewer.throughput, more.workers - fewer.workers
@@ -36,7 +39,7 @@ def advise_workers(runs: Sequence[ScaleRun], lead: str = "") -> Iterator[Finding
         if added < _PAYS_FROM:
             gain = f"adds {added:.0%} of a worker's speed" if added > 0 else "slows it down"
             evidence = [f"From {fewer.workers} to {more.workers}, each further worker {gain}."]
-            fix = Fix(f"Use {count(fewer.workers, 'worker')}.")
+            fix = Remedy(f"Use {count(fewer.workers, 'worker')}.")
             if more.communication is not None:
                 evidence.append(f"Communication takes {more.communication:.0%} of a step there.")
                 is_talk = more.communication >= _MUCH_COMMUNICATION
@@ -45,16 +48,20 @@ def advise_workers(runs: Sequence[ScaleRun], lead: str = "") -> Iterator[Finding
                     if is_talk
                     else "They share CPUs, memory or a GPU, or one is slower."
                 )
-                fix = Fix(f"{fix.summary} {cure}")
-            yield advice(
-                "scale.limit",
-                f"{lead}More workers stop paying after {fewer.workers}",
-                evidence,
-                fix,
+                fix = Remedy(f"{fix.summary} {cure}")
+            yield Problem(
+                f"{lead}More workers stop paying after {fewer.workers}", evidence, fix=fix
             )
             return
     if len(best) > 1:
         evidence = [f"They reach {best[-1].efficiency:.0%} efficiency."]
-        yield advice(
-            "scale.limit", f"{lead}More workers still pay at {best[-1].workers}", evidence, NOTHING
-        )
+        yield Problem(f"{lead}More workers still pay at {best[-1].workers}", evidence)
+
+
+@rule("scale.run-failed", Severity.ERROR)
+@usual_fix("Run `tfdoctor check` as the ranks are run. --timeout allows more time.")
+def run_failed(series: Series, matrix: Matrix) -> Iterator[Problem]:
+    """The training failed with some number of workers."""
+    for workers, why in series.failures:
+        title = f"Training failed with {STRATEGIES[series.strategy]} on {count(workers, 'worker')}"
+        yield Problem(title, [quote(why)], [series.strategy])

@@ -1,97 +1,94 @@
-"""Turns a tuner's runs into advice."""
+"""The rules of `tune`, which turn its runs into advice."""
 
-import shlex
-import shutil
 import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from tfdoctor.base.privacy import scrub, scrub_command
+from msgspec.structs import replace
+
 from tfdoctor.base.wording import count, figure, times
-from tfdoctor.collect.tune.knobs import AS_IT_IS, Change
-from tfdoctor.collect.tune.tuner import FEWEST_PAIRS, LEAST_GAIN, Tuner
-from tfdoctor.diagnose.remedies import Run, SetVariables
+from tfdoctor.diagnose.engine import judge
+from tfdoctor.diagnose.remedies import Remedy
+from tfdoctor.diagnose.rules import Problem, RuleSet, usual_fix
+from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.variables import ONEDNN_SWITCH
-from tfdoctor.model.bench_figures import advice
-from tfdoctor.model.findings import Finding, Fix, Unchecked
-from tfdoctor.model.snapshot import Snapshot
-from tfdoctor.model.tuning import Trial, TuneResult
+from tfdoctor.model.findings import Severity
+from tfdoctor.model.speed import LEAST_GAIN_OF_TUNING
+from tfdoctor.model.tuning import Ending, Trial, TuneResult, Tuning
 from tfdoctor.model.usable import usable_cpus
 
+RULES = RuleSet[Tuning](__name__, "tune")
+rule = RULES.rule
+
 _ROUNDS_DIFFERENTLY = (ONEDNN_SWITCH, "TF_XLA_FLAGS", "CUDA_VISIBLE_DEVICES")
+_UNDECIDED: dict[Ending, str] = {
+    "unconfirmed": "one seemed faster, but fresh runs did not settle it",
+    "out of time": "time ran out",
+    "interrupted": "it was interrupted",
+}
 
 
-def outcome(tuner: Tuner, command: Sequence[str], snapshot: Snapshot) -> TuneResult:
-    words = scrub_command(command)
-    ours, usual = (tuple(pair[side] for pair in tuner.pairs) for side in (0, 1))
-    winner = _trial(tuner.best, ours) if tuner.gain else None
-    findings = _winner(tuner, winner, usual, words, snapshot) if winner else [_no_winner(tuner)]
-    return TuneResult(
-        findings=tuple(findings),
-        unknown=tuple(_unknown(tuner, snapshot)),
-        command=words,
-        goal=scrub(str(tuner.goal)),
-        winner=winner,
-        default_values=usual,
-        gain=tuner.gain,
-        trials=tuple(
-            _trial(change, tuner.values.get(change, ()), tuner.dropped.get(change))
-            for change in tuner.values | tuner.dropped
-        ),
-    )
+def judge_tuning(tuning: Tuning, matrix: Matrix) -> TuneResult:
+    return replace(tuning.result, findings=judge(RULES.all(), tuning, matrix).findings)
 
 
-def _trial(change: Change, values: Sequence[float], dropped: str | None = None) -> Trial:
-    variables = {name: scrub(value) for name, value in change.variables}
-    return Trial(variables, change.prefix, tuple(values), dropped)
-
-
-def _winner(
-    tuner: Tuner, winner: Trial, usual: Sequence[float], words: Sequence[str], snapshot: Snapshot
-) -> Iterator[Finding]:
-    medians = (figure(statistics.median(values)) for values in (winner.values, usual))
-    evidence = [f"{' against '.join(medians)}, in {count(len(usual), 'fresh pair')} of runs."]
+@rule("tune.settings", Severity.INFO)
+def settings(tuning: Tuning, matrix: Matrix) -> Iterator[Problem]:
+    """The settings that fresh runs confirmed as faster, as lines for the shell."""
+    result, winner = tuning.result, tuning.result.winner
+    if winner is None:
+        return
+    medians = (figure(statistics.median(runs)) for runs in (winner.values, result.default_values))
+    pairs = count(len(result.default_values), "fresh pair")
+    evidence = [f"{' against '.join(medians)}, in {pairs} of runs."]
     if not winner.variables.keys().isdisjoint(_ROUNDS_DIFFERENTLY):
         evidence.append("Results may round differently.")
-    exports = SetVariables("", winner.variables).commands(snapshot.environment)
-    run = Run("", [*winner.prefix, *words]).commands(snapshot.environment)
-    yield advice(
-        "tune.settings",
-        f"These settings make it {times(tuner.gain or 1)} as fast",
+    yield Problem(
+        f"These settings make it {times(result.gain or 1)} as fast",
         evidence,
-        Fix("In your shell:", (*exports, *run)),
         [*winner.variables, *winner.prefix[:1]],
+        Remedy("In your shell:", lines=_lines(winner, tuning)),
     )
-    if snapshot.environment.os.family == "Linux":
-        cpus = usable_cpus(snapshot)
-        job = [f"#SBATCH --cpus-per-task={cpus}", *exports, shlex.join([*winner.prefix, *words])]
-        yield advice(
-            "tune.slurm",
+
+
+@rule("tune.slurm", Severity.INFO)
+def slurm(tuning: Tuning, matrix: Matrix) -> Iterator[Problem]:
+    """The same settings, as lines for a Slurm script."""
+    winner, cpus = tuning.result.winner, usable_cpus(tuning.snapshot)
+    if winner and tuning.snapshot.environment.os.family == "Linux":
+        job = [f"#SBATCH --cpus-per-task={cpus}", *_lines(winner, tuning)]
+        yield Problem(
             "The same in a Slurm script",
             [f"They were measured on {count(cpus, 'CPU')}, and may not suit another number."],
-            Fix("After your other #SBATCH lines:", tuple(job)),
+            fix=Remedy("After your other #SBATCH lines:", lines=job),
         )
 
 
-def _no_winner(tuner: Tuner) -> Finding:
-    tried = count(len((tuner.values | tuner.dropped).keys() - {AS_IT_IS}), "other setting")
-    is_open = tuner.best != AS_IT_IS and tuner.best not in tuner.dropped
-    is_open = is_open and (
-        len(tuner.pairs) < FEWEST_PAIRS or statistics.median(tuner.gains) >= LEAST_GAIN**2
-    )
-    if is_open or tuner.was_cut_short:
-        why = "one seemed faster, but fresh runs did not settle it" if is_open else "time ran out"
-        fix = Fix("Allow a larger --budget, shorten the script, or use a quieter machine.")
-        if tuner.was_interrupted:
-            why, fix = "it was interrupted", Fix("Let it finish, or give it a smaller --budget.")
-        evidence = [f"It tried {tried}; {why}."]
-        return advice("tune.undecided", "No setting is clearly faster so far", evidence, fix)
-    fix = Fix("Change nothing. `tfdoctor watch` says whether an edit of the script would help.")
-    evidence = [f"It tried {tried}, and none was clearly {LEAST_GAIN - 1:.0%} faster."]
-    return advice("tune.default", "The default is already best", evidence, fix)
+@rule("tune.default", Severity.INFO)
+@usual_fix("Change nothing. `tfdoctor watch` says whether an edit of the script would help.")
+def default(tuning: Tuning, matrix: Matrix) -> Iterator[Problem]:
+    """The search came to its end, and no setting was clearly 3% faster."""
+    if tuning.result.winner is None and tuning.ending == "settled":
+        verdict = f"{_tried(tuning)}, and none was clearly {LEAST_GAIN_OF_TUNING - 1:.0%} faster."
+        yield Problem("The default is already best", [verdict])
 
 
-def _unknown(tuner: Tuner, snapshot: Snapshot) -> Iterator[Unchecked]:
-    if tuner.was_cut_short:
-        yield Unchecked("further settings", "the search was stopped before its end")
-    if snapshot.machine.cpu.has_several_numa_nodes and not shutil.which("numactl"):
-        yield Unchecked("NUMA binding", "there is no `numactl`")
+@rule("tune.undecided", Severity.INFO)
+@usual_fix("Allow a larger --budget, shorten the script, or use a quieter machine.")
+def undecided(tuning: Tuning, matrix: Matrix) -> Iterator[Problem]:
+    """The budget ran out, or the runs varied too much, before any setting was confirmed."""
+    if tuning.result.winner is None and tuning.ending != "settled":
+        evidence = [f"{_tried(tuning)}; {_UNDECIDED[tuning.ending]}."]
+        finish = Remedy("Let it finish, or give it a smaller --budget.")
+        fix = finish if tuning.ending == "interrupted" else None
+        yield Problem("No setting is clearly faster so far", evidence, fix=fix)
+
+
+def _lines(winner: Trial, tuning: Tuning) -> list[str]:
+    shell = tuning.snapshot.environment.os.shell
+    command = shell.command([*winner.prefix, *tuning.result.command])
+    return [*shell.set_variables(winner.variables), command]
+
+
+def _tried(tuning: Tuning) -> str:
+    others = sum(bool(trial.variables or trial.prefix) for trial in tuning.result.trials)
+    return f"It tried {count(others, 'other setting')}"

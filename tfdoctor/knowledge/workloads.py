@@ -1,10 +1,12 @@
 """What `bench` can time."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 from tfdoctor.base.errors import BadInput
-from tfdoctor.model.measurements import MODES, PLAIN_SAMPLER, Case, Mode
+from tfdoctor.model.bench_figures import select
+from tfdoctor.model.measurements import MODES, PLAIN_SAMPLER, UNPLACED, Case, Measurement, Mode
 
 
 @dataclass(frozen=True)
@@ -153,3 +155,10 @@ def title_of(case: Case) -> str:
     """A saved run may hold workloads that we do not know."""
     title = WORKLOADS[case.workload].title if case.workload in WORKLOADS else case.workload
     return f"{title}, in plain TensorFlow" if case.variant == PLAIN_SAMPLER else title
+
+
+def usual_products(measurements: Iterable[Measurement]) -> list[Measurement]:
+    """One figure for each device, by which nodes are held to each other and to a floor."""
+    size = WORKLOADS["matmul"].usual_size
+    plain = select(measurements, workload="matmul", size=size, mode="graph", details=[])
+    return [one for one in plain if one.device != UNPLACED]

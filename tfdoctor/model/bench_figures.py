@@ -1,28 +1,17 @@
-"""Picks measurements out of a run, and words their ratios."""
+"""The questions that are asked of a run's measurements."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import statistics
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import asdict, replace
 
 from tfdoctor.base.wording import figure, times
-from tfdoctor.knowledge.workloads import WORKLOADS
-from tfdoctor.model.findings import Finding, Fix, Severity
-from tfdoctor.model.measurements import UNPLACED, Measurement, Mode
-from tfdoctor.model.speed import median_with_interval
+from tfdoctor.model.measurements import BenchResult, Measurement, Mode
+from tfdoctor.model.speed import compare_in_run, median_with_interval
 
-NOTHING = Fix("Nothing to change.")
+BUSY_FROM = 0.15
+_NOISY_FROM = 1.6  # The typical ratio of an interval's two ends.
 MODE_NAMES: dict[Mode, str] = {"eager": "eager mode", "graph": "graph mode", "xla": "XLA"}
-
-
-def advice(
-    rule: str,
-    title: str,
-    evidence: Iterable[str],
-    fix: Fix,
-    culprits: Sequence[str] = (),
-    severity: Severity = Severity.INFO,
-) -> Finding:
-    return Finding(rule, severity, title, tuple(evidence), tuple(culprits), (), fix)
 
 
 def select(measurements: Iterable[Measurement], **wanted: object) -> list[Measurement]:
@@ -31,13 +20,6 @@ def select(measurements: Iterable[Measurement], **wanted: object) -> list[Measur
         for one in measurements
         if all(getattr(one, name) == value for name, value in wanted.items())
     ]
-
-
-def usual_products(measurements: Iterable[Measurement]) -> list[Measurement]:
-    """One figure for each device, by which nodes are held to each other and to a floor."""
-    size = WORKLOADS["matmul"].usual_size
-    plain = select(measurements, workload="matmul", size=size, mode="graph", details=[])
-    return [one for one in plain if one.device != UNPLACED]
 
 
 def twin(
@@ -66,12 +48,33 @@ def gain(faster: Measurement, slower: Measurement) -> str:
     return f"{times(faster.value / slower.value)} as fast ({figures})"
 
 
-def pool_lines(processes: int, variables: Mapping[str, str] | None = None) -> tuple[str, ...]:
-    """Python that runs `task` on `seeds` in worker processes."""
+def cpu_against_gpu(
+    measurements: Sequence[Measurement], axis: str
+) -> dict[int, tuple[Measurement, Measurement]]:
+    """Along `axis`, the CPU at its best and the best GPU, wherever both were timed."""
+    found = {}
+    for point in sorted({getattr(one, axis) for one in measurements}):
+        here = select(measurements, **{axis: point})
+        cpus, gpus = (
+            [one for one in here if one.device.startswith(kind)] for kind in ("CPU", "GPU")
+        )
+        if cpus and gpus:
+            found[point] = fastest(cpus), fastest(gpus)
+    return found
+
+
+def first_lasting_win(pairs: dict[int, tuple[Measurement, Measurement]]) -> int | None:
+    """The first point from which the GPU wins at every later one."""
+    start = None
+    for point, (cpu, gpu) in pairs.items():
+        start = (start or point) if compare_in_run(gpu, cpu) == "faster" else None
+    return start
+
+
+def why_too_busy(result: BenchResult) -> str | None:
+    if (result.load_of_others or 0) >= BUSY_FROM:
+        return f"Other processes took {result.load_of_others:.0%} of its CPUs during the timings."
+    spread = statistics.median([one.high / one.low for one in result.measurements] or [1])
     return (
-        "import multiprocessing, os" if variables else "import multiprocessing",
-        *(f'os.environ["{name}"] = "{value}"' for name, value in (variables or {}).items()),
-        'if __name__ == "__main__":',
-        f'    with multiprocessing.get_context("spawn").Pool({processes}) as pool:',
-        "        results = pool.map(task, seeds)",
+        f"A typical interval's ends are {times(spread)} apart." if spread >= _NOISY_FROM else None
     )

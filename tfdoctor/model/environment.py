@@ -18,6 +18,7 @@ from tfdoctor.model.packages import (
 
 # What `tfdoctor fix` keeps in an environment's folder until a repair is verified.
 BACKUP_FOLDER = ".tfdoctor-backup"
+PYTHON_ON_PATH = "`python` on PATH"  # As the worker spells it, and snapshots store it.
 NO_SOFTWARE = Unknown("a captured machine has no software to examine")
 
 
@@ -97,7 +98,7 @@ class StrayFile(Record, frozen=True):
 class OtherPython(Record, frozen=True):
     """An environment that a command, a variable or a notebook kernel leads to."""
 
-    route: str
+    route: str  # PYTHON_ON_PATH, the name of a variable, or the folder of a kernel.
     prefix: str
     is_target: bool
     tensorflow: str | None

@@ -5,8 +5,6 @@ from tfdoctor.model.facts import Record
 from tfdoctor.model.findings import Finding, Severity, Unchecked
 from tfdoctor.model.snapshot import Snapshot
 
-HARMLESS = "Harmless"  # How the title of a message that needs no action starts.
-
 
 class Explanation(Document, frozen=True, kw_only=True, tag="explanation"):
     log: str

@@ -35,6 +35,11 @@ def known(fact: T | Unknown) -> T:
     return fact
 
 
+def require_known(fact: object) -> None:
+    """Ends a rule, as not checked, unless the fact is known."""
+    known(fact)
+
+
 def known_or(fact: T | Unknown, otherwise: T) -> T:
     return otherwise if isinstance(fact, Unknown) else fact
 

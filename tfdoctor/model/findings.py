@@ -29,6 +29,16 @@ class Fix(Record, frozen=True):
     code: tuple[str, ...] = ()  # Lines of Python for the user's script.
 
 
+NOTHING_TO_CHANGE = "Nothing to change."
+
+
+class Effect(Record, frozen=True):
+    """A consequence, with the id under which it would stand by itself."""
+
+    rule: str
+    title: str
+
+
 class Finding(Record, frozen=True):
     rule: str
     severity: Severity
@@ -40,6 +50,9 @@ class Finding(Record, frozen=True):
     nodes: tuple[str, ...] = ()  # Those that it is about, with --hardware and in `cluster`.
     share: float | None = None  # Of the run's time, in `watch`.
     location: str | None = None  # "file:line" in the user's code.
+    effects: tuple[Effect, ...] = ()  # `consequences`, with their rule ids.
+    log_place: str | None = None  # Where a log first shows it, such as "Line 12" or "Cell 3".
+    is_harmless: bool = False  # A message in a log that looks alarming, and needs no action.
 
 
 class Unchecked(Record, frozen=True):
@@ -54,6 +67,10 @@ class Report(Document, frozen=True, kw_only=True, tag="check"):
     snapshot: Snapshot
     policy: str | None = None  # The file that was applied.
     hardware: tuple[str, ...] = ()  # The nodes that it was held against.
+
+
+def most_severe(severities: Iterable[Severity]) -> Severity:
+    return min(severities, key=lambda severity: severity.rank)
 
 
 def reaches(findings: Iterable[Finding], severity: Severity) -> bool:

@@ -7,6 +7,7 @@ from msgspec import field
 
 from tfdoctor.base.wording import capitalised, quote
 from tfdoctor.model.facts import NOT_RECORDED, Record, Unknown, known_or
+from tfdoctor.model.steps import PRODUCT, DeviceStart, ImportOf, OpOn, Step
 
 SIGNALS_OF_A_DAMAGED_LIBRARY = ("SIGBUS", "SIGSEGV")
 
@@ -63,6 +64,11 @@ class Device(Record, frozen=True):
     def is_gpu(self) -> bool:
         return self.name.startswith("GPU")
 
+    @property
+    def failed_ops(self) -> dict[OpOn, Failure]:
+        tried = {PRODUCT: self.failure, **self.further_ops}
+        return {OpOn(op, self.name): failure for op, failure in tried.items() if failure}
+
 
 class ThreadPool(Record, frozen=True):
     """A library with threads of its own that was loaded along with TensorFlow."""
@@ -98,13 +104,20 @@ class Live(Record, frozen=True):
         }
 
     @property
-    def failures(self) -> dict[str, Failure]:
-        """By what failed: a module, "start", "GPU:0", "convolution on GPU:0"."""
-        found: dict[str, Failure | None] = {**self.failed_imports, "start": self.start_failure}
+    def failures(self) -> dict[Step, Failure]:
+        found: dict[Step, Failure] = {
+            ImportOf(module): failure for module, failure in self.failed_imports.items()
+        }
+        if self.start_failure:
+            found[DeviceStart()] = self.start_failure
         for device in known_or(self.devices, ()):
-            found[device.name] = device.failure
-            found |= {f"{op} on {device.name}": one for op, one in device.further_ops.items()}
-        return {subject: failure for subject, failure in found.items() if failure}
+            found.update(device.failed_ops.items())
+        return found
+
+    @property
+    def failed_gpu_ops(self) -> dict[OpOn, Failure]:
+        gpus = (device for device in known_or(self.devices, ()) if device.is_gpu)
+        return {step: failure for gpu in gpus for step, failure in gpu.failed_ops.items()}
 
     def ran_on_a_gpu(self, op: str) -> bool:
         devices = self.working_devices

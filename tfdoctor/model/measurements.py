@@ -154,3 +154,8 @@ class Comparison(Document, frozen=True, kw_only=True, tag="comparison"):
     differences: tuple[Difference, ...] = ()
     findings: tuple[Finding, ...] = ()
     unknown: tuple[Unchecked, ...] = ()
+
+
+def letter(index: int) -> str:
+    """What a compared run is called."""
+    return chr(ord("A") + index)

@@ -1,8 +1,16 @@
 """How training scales over workers."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
 from tfdoctor.model.document import Document
 from tfdoctor.model.facts import Record
 from tfdoctor.model.findings import Finding, Unchecked
+
+MODELS = ("small", *(f"efficientnet-b{number}" for number in range(8)))
+STRATEGIES = {"mirrored": "MultiWorkerMirroredStrategy", "horovod": "Horovod"}
 
 
 class ScaleRun(Record, frozen=True):
@@ -23,3 +31,25 @@ class ScaleResult(Document, frozen=True, kw_only=True, tag="scale"):
     runs: tuple[ScaleRun, ...]
     findings: tuple[Finding, ...]
     unknown: tuple[Unchecked, ...]
+
+
+class Series(NamedTuple):
+    """One way of training, on ever more workers."""
+
+    runs: Sequence[ScaleRun]
+    strategy: str = ""
+    failures: Sequence[tuple[int, str]] = ()  # With how many workers, and why.
+    label: str = ""  # What sets it apart, where there are several.
+
+
+def with_efficiency(runs: Sequence[ScaleRun]) -> list[ScaleRun]:
+    ordered = sorted(runs, key=lambda run: run.workers)
+    return [
+        replace(
+            run,
+            per_worker=run.throughput / run.workers,
+            speed_up=run.throughput / ordered[0].throughput,
+            efficiency=run.throughput / run.workers / (ordered[0].throughput / ordered[0].workers),
+        )
+        for run in ordered
+    ]

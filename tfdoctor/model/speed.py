@@ -1,8 +1,8 @@
-"""Intervals, and when a difference counts."""
+"""Is it really faster? Intervals, and when a difference counts, for every command."""
 
 import math
 import statistics
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from tfdoctor.model.measurements import Measurement, Verdict
@@ -10,15 +10,15 @@ from tfdoctor.model.measurements import Measurement, Verdict
 CONFIDENCE = 0.95
 FEWEST_SAMPLES = 6  # For an interval of that confidence.
 SMALLEST_RATIO_THAT_MATTERS = 1.10
-_T_AT_95 = {
-    2: 6.31,
-    3: 2.92,
-    4: 2.35,
-    5: 2.13,
-    6: 2.02,
-    7: 1.94,
-    8: 1.89,
-}  # By the number of pairs.
+# A winner and the default are confirmed in turn, so a smaller gain can be trusted.
+LEAST_GAIN_OF_THREADS, LEAST_GAIN_OF_TUNING = 1.04, 1.03
+FEWEST_PAIRS = 3
+# One case can differ from process to process by this much more than its interval shows.
+LEAST_RATIO_OF_A_LONE_CASE = 1.6
+_FEWEST_PEERS = 3
+_ROBUST_Z, _MAD_TO_DEVIATION, _LEAST_LOSS = 3.5, 1.4826, 0.15
+# By the number of pairs.
+_T_AT_95 = {2: 6.31, 3: 2.92, 4: 2.35, 5: 2.13, 6: 2.02, 7: 1.94, 8: 1.89}
 
 
 class Estimate(NamedTuple):
@@ -41,7 +41,7 @@ def median_with_interval(samples: Sequence[float]) -> Estimate:
     return Estimate(median, ordered[dropped], ordered[-1 - dropped])
 
 
-def judge(
+def compare_in_run(
     candidate: Measurement, baseline: Measurement, least: float = SMALLEST_RATIO_THAT_MATTERS
 ) -> Verdict:
     """Within one run. A difference counts when it is clear, and large enough to matter.
@@ -58,7 +58,7 @@ def judge(
     return _verdict(candidate, baseline, is_faster, is_slower, max(high, 1 / low))
 
 
-def judge_across_runs(
+def compare_across_runs(
     candidate: Measurement, baseline: Measurement, least: float = SMALLEST_RATIO_THAT_MATTERS
 ) -> Verdict:
     """Stricter: these were not timed in turn, so the whole interval must be past `least`."""
@@ -85,3 +85,13 @@ def is_clear_gain(ratios: Sequence[float], least: float) -> bool:
     logs = list(map(math.log, ratios))
     mean, error = statistics.fmean(logs), statistics.stdev(logs) / math.sqrt(len(logs))
     return mean >= math.log(least) and mean > _T_AT_95[min(len(logs), max(_T_AT_95))] * error
+
+
+def stragglers(speeds: Mapping[str, float]) -> list[str]:
+    """The slowest first. It goes by the median and its deviation, which they cannot move."""
+    if len(speeds) < _FEWEST_PEERS:
+        return []
+    median = statistics.median(speeds.values())
+    deviation = statistics.median(abs(speed - median) for speed in speeds.values())
+    bound = median - max(_ROBUST_Z * _MAD_TO_DEVIATION * deviation, _LEAST_LOSS * median)
+    return sorted((name for name in speeds if speeds[name] < bound), key=speeds.__getitem__)

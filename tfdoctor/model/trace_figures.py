@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from tfdoctor.model.findings import Finding, Fix, Severity
 from tfdoctor.model.trace import Moment, Spot, Trace
 
+LEAST_SECONDS = 0.7  # Less work than this shows nothing.
 _BUSY_CPUS, _BUSY_GPU = 0.85, 80
 
 
@@ -47,7 +47,7 @@ def keeps_cpus_busy(trace: Trace, spots: Sequence[Spot], reading: str = "cores")
 
 
 def keeps_machine_busy(trace: Trace, spots: Sequence[Spot]) -> bool:
-    """Or would, if other jobs left it the CPUs."""
+    """Whether it keeps the GPU or the CPUs busy, or would if other jobs left it the CPUs."""
     return keeps_gpu_busy(trace, spots) or any(
         keeps_cpus_busy(trace, spots, reading) for reading in ("cores", "runnable")
     )
@@ -65,24 +65,12 @@ def main_location(spots: Iterable[Spot]) -> str | None:
     return next(filter(None, by_location(spots)), None)
 
 
-def loss(
-    rule: str,
-    title: str,
-    evidence: Iterable[str],
-    fix: Fix,
-    culprit: str,
-    share: float,
-    location: str | None,
-    severity: Severity = Severity.WARNING,
-) -> Finding:
-    return Finding(
-        rule,
-        severity,
-        title,
-        tuple(evidence),
-        (culprit,),
-        (),
-        fix,
-        share=round(min(1.0, share), 3),
-        location=location,
-    )
+def can_be_judged(trace: Trace) -> bool:
+    is_seen = seconds_of(working_spots(trace)) >= LEAST_SECONDS and bool(working_moments(trace))
+    return is_seen and not mostly_waits(trace)
+
+
+def mostly_waits(trace: Trace) -> bool:
+    spots = working_spots(trace)
+    waits = [one for one in spots if one.activity == "waiting"]
+    return 2 * seconds_of(waits) > seconds_of(spots) and not keeps_machine_busy(trace, waits)

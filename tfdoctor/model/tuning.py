@@ -1,8 +1,11 @@
 """What `tune` tried, and what won."""
 
+from typing import Literal, NamedTuple
+
 from tfdoctor.model.document import Document
 from tfdoctor.model.facts import Record
 from tfdoctor.model.findings import Finding, Unchecked
+from tfdoctor.model.snapshot import Snapshot
 
 
 class Trial(Record, frozen=True):
@@ -23,3 +26,14 @@ class TuneResult(Document, frozen=True, kw_only=True, tag="tune"):
     default_values: tuple[float, ...]  # From those runs.
     gain: float | None  # How many times as fast the winner is.
     trials: tuple[Trial, ...]
+
+
+Ending = Literal["settled", "unconfirmed", "out of time", "interrupted"]
+
+
+class Tuning(NamedTuple):
+    """What the rules of `tune` judge."""
+
+    result: TuneResult  # Without its findings.
+    ending: Ending
+    snapshot: Snapshot

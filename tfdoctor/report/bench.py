@@ -4,10 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from tfdoctor.base.wording import count
-from tfdoctor.diagnose.compare.comparison import letter
-from tfdoctor.model.bench_figures import NOTHING
-from tfdoctor.model.findings import Finding, Severity
-from tfdoctor.model.measurements import BenchResult, Comparison, Figure
+from tfdoctor.model.findings import NOTHING_TO_CHANGE, Finding, Fix, Severity
+from tfdoctor.model.measurements import BenchResult, Comparison, Figure, letter
 from tfdoctor.report import tables
 from tfdoctor.report.areas import CPU, GPU, TENSORFLOW, THREADS, add_facts
 from tfdoctor.report.findings import (
@@ -85,7 +83,7 @@ def add_findings(screen: Screen, findings: Sequence[Finding]) -> None:
         with screen.finding():
             screen.gap()
             screen.paragraph(finding.title, style="bold green")
-            summary = [] if finding.fix == NOTHING else [finding.fix.summary]
+            summary = [] if finding.fix == Fix(NOTHING_TO_CHANGE) else [finding.fix.summary]
             for line in (*finding.evidence, *summary):
                 screen.paragraph(line, indent=2)
             add_lines_to_paste(screen, finding)

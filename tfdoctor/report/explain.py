@@ -1,7 +1,7 @@
 """The screens of `explain` and `rules`."""
 
 from tfdoctor.base.wording import count, listing
-from tfdoctor.model.explanations import HARMLESS, Explanation, RuleDescription, RuleList
+from tfdoctor.model.explanations import Explanation, RuleDescription, RuleList
 from tfdoctor.model.findings import Finding, Severity, reaches
 from tfdoctor.report.findings import add_finding, tally
 from tfdoctor.report.screen import STATUS_STYLES, Screen, with_tilde
@@ -13,7 +13,7 @@ def explanation_screen(explanation: Explanation) -> Screen:
     if explanation.snapshot and (python := explanation.snapshot.environment.interpreter):
         target = f"{with_tilde(python.executable)} (Python {python.version}, {python.layout})"
         screen.paragraph(f"Held against {target}", style="dim")
-    harmless = [one for one in explanation.findings if one.title.startswith(HARMLESS)]
+    harmless = [one for one in explanation.findings if one.is_harmless]
     for finding in explanation.findings:
         if finding not in harmless:
             add_finding(screen, finding)
@@ -30,7 +30,7 @@ def explanation_screen(explanation: Explanation) -> Screen:
 
 def _add_harmless(screen: Screen, finding: Finding) -> None:
     """Briefly, so that the cause does not scroll away."""
-    where, why = finding.evidence[0].partition(":")[0].lower(), finding.evidence[-1]
+    where, why = (finding.log_place or "").lower(), finding.evidence[-1]
     with screen.finding():
         screen.labelled([("info  ", STATUS_STYLES["info"])], f"{finding.title} ({where}). {why}")
 

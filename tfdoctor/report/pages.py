@@ -8,8 +8,7 @@ import jinja2
 from markupsafe import Markup
 
 from tfdoctor.base.wording import capitalised
-from tfdoctor.diagnose.compare.comparison import letter
-from tfdoctor.model.measurements import BenchResult, Comparison
+from tfdoctor.model.measurements import BenchResult, Comparison, letter
 from tfdoctor.model.scaling import ScaleResult
 from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.trace import Trace

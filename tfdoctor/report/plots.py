@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tfdoctor.base.wording import short_figure
-from tfdoctor.diagnose.bench.device_and_mode import cpu_against_gpu, first_lasting_win
-from tfdoctor.diagnose.compare.comparison import letter
 from tfdoctor.knowledge.workloads import WORKLOADS, title_of
-from tfdoctor.model.bench_figures import MODE_NAMES, select
-from tfdoctor.model.measurements import Comparison, Measurement
+from tfdoctor.model.bench_figures import MODE_NAMES, cpu_against_gpu, first_lasting_win, select
+from tfdoctor.model.measurements import Comparison, Measurement, letter
 from tfdoctor.model.scaling import ScaleResult
 from tfdoctor.report.tables import by_workload
 

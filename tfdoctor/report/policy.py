@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Iterator
 
 from tfdoctor.knowledge.matrix.query import minor
-from tfdoctor.model.bench_figures import usual_products
+from tfdoctor.knowledge.workloads import usual_products
 from tfdoctor.model.facts import NotKnown, known_or
 from tfdoctor.model.measurements import BenchResult, snapshot_of
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS

@@ -6,9 +6,16 @@ from typing import NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from tfdoctor.base.wording import short_figure, times, value_or_none
-from tfdoctor.diagnose.compare.comparison import letter
 from tfdoctor.knowledge.workloads import title_of
-from tfdoctor.model.measurements import MODES, Case, ComparedCase, Comparison, Figure, Measurement
+from tfdoctor.model.measurements import (
+    MODES,
+    Case,
+    ComparedCase,
+    Comparison,
+    Figure,
+    Measurement,
+    letter,
+)
 
 Row = TypeVar("Row", Measurement, ComparedCase)
 

@@ -4,10 +4,9 @@ import shlex
 import signal
 
 from tfdoctor.base.wording import gibibytes, quote
-from tfdoctor.diagnose.watch.verdict import can_be_judged
 from tfdoctor.model.findings import Severity, reaches
 from tfdoctor.model.trace import Activity, Trace
-from tfdoctor.model.trace_figures import mean_of, seconds_of, working_moments
+from tfdoctor.model.trace_figures import can_be_judged, mean_of, seconds_of, working_moments
 from tfdoctor.report.findings import add_finding, add_unknown, tally
 from tfdoctor.report.screen import Screen
 

@@ -10,9 +10,8 @@ from tfdoctor.base.errors import BadInput
 from tfdoctor.base.privacy import scrub
 from tfdoctor.base.text import read_text, without_colour
 from tfdoctor.base.wording import count
-from tfdoctor.diagnose.scale import advise_workers, with_efficiency
 from tfdoctor.model.findings import Unchecked
-from tfdoctor.model.scaling import ScaleResult, ScaleRun
+from tfdoctor.model.scaling import ScaleResult, ScaleRun, with_efficiency
 
 MOST_MIB = 256
 _LONGEST_LINE = 2000
@@ -158,6 +157,6 @@ def scale_from_logs(
         title=f"from logs, without the first {count(skipped, 'epoch')}",
         unit="images/s" if all(batches) else "batches/s",
         runs=tuple(runs),
-        findings=tuple(advise_workers(runs)),
+        findings=(),
         unknown=tuple(unknown),
     )

@@ -13,19 +13,14 @@ import msgspec
 
 from tfdoctor.base.errors import BadInput
 from tfdoctor.base.privacy import scrub
-from tfdoctor.base.wording import count, quote
+from tfdoctor.base.wording import count
 from tfdoctor.collect.cluster.launchers import Launcher
 from tfdoctor.collect.target import jobs
 from tfdoctor.collect.target.bundle import worker_program
 from tfdoctor.collect.target.child import Child
-from tfdoctor.diagnose.scale import advise_workers, with_efficiency
-from tfdoctor.model.bench_figures import advice
-from tfdoctor.model.findings import Finding, Fix, Severity
-from tfdoctor.model.scaling import ScaleResult, ScaleRun
+from tfdoctor.model.scaling import STRATEGIES, ScaleResult, ScaleRun, Series, with_efficiency
 from tfdoctor.model.speed import median_with_interval
 
-MODELS = ("small", *(f"efficientnet-b{number}" for number in range(8)))
-STRATEGIES = {"mirrored": "MultiWorkerMirroredStrategy", "horovod": "Horovod"}
 _POLL_SECONDS = 0.2
 _GRACE_POLLS = 25  # A shared file system may show a file a moment after its writer has ended.
 _SAME_WEIGHTS = 1e-4
@@ -58,43 +53,28 @@ class Training:
         counts: Sequence[int],
         strategies: Sequence[str],
         advance: Callable[[str, float], None],
-    ) -> ScaleResult:
-        runs: list[ScaleRun] = []
-        findings: list[Finding] = []
+    ) -> tuple[ScaleResult, list[Series]]:
+        all_series = []
         for number, strategy in enumerate(strategies):
-            own = []
+            runs, failures = [], []
             for done, workers in enumerate(counts):
-                label = f"{STRATEGIES[strategy]} on {count(workers, 'worker')}"
-                advance(f"Training with {label}", (number + done / len(counts)) / len(strategies))
+                doing = f"Training with {STRATEGIES[strategy]} on {count(workers, 'worker')}"
+                advance(doing, (number + done / len(counts)) / len(strategies))
                 try:
-                    own.append(self._run(strategy, workers))
+                    runs.append(self._run(strategy, workers))
                 except _RunFailed as error:
-                    fix = Fix(
-                        "Run `tfdoctor check` as the ranks are run. --timeout allows more time."
-                    )
-                    title = f"Training failed with {label}"
-                    findings.append(
-                        advice(
-                            "scale.run-failed",
-                            title,
-                            [quote(str(error))],
-                            fix,
-                            [strategy],
-                            Severity.ERROR,
-                        )
-                    )
-            runs += (own := with_efficiency(own))
-            findings += advise_workers(
-                own, f"{STRATEGIES[strategy]}: " if len(strategies) > 1 else ""
-            )
+                    failures.append((workers, str(error)))
+            label = STRATEGIES[strategy] if len(strategies) > 1 else ""
+            all_series.append(Series(with_efficiency(runs), strategy, failures, label))
         where = f", on the {self._device}" if self._device else ""
-        return ScaleResult(
+        result = ScaleResult(
             title=f"{self.model} network, batches of {self.batch} for each worker{where}",
             unit="images/s",
-            runs=tuple(runs),
-            findings=tuple(sorted(findings, key=lambda finding: finding.severity.rank)),
+            runs=tuple(run for series in all_series for run in series.runs),
+            findings=(),
             unknown=(),
         )
+        return result, all_series
 
     def _run(self, strategy: str, workers: int) -> ScaleRun:
         ranks = self._ranks(strategy, workers)

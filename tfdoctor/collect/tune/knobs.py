@@ -15,23 +15,23 @@ from tfdoctor.model.usable import default_pools, usable_cores, usable_cpus
 _AUTO_CLUSTERING = "--tf_xla_auto_jit=2 --tf_xla_cpu_global_jit"
 
 
-class Change(NamedTuple):
+class Adjustment(NamedTuple):
     variables: tuple[tuple[str, str], ...] = ()
     prefix: tuple[str, ...] = ()
 
 
-AS_IT_IS = Change()
-Point = tuple[Change, ...]  # One from each axis.
+AS_IT_IS = Adjustment()
+Point = tuple[Adjustment, ...]  # One from each axis.
 
 
-def combined(point: Point) -> Change:
-    return Change(
-        tuple(pair for change in point for pair in change.variables),
-        tuple(word for change in point for word in change.prefix),
+def combined(point: Point) -> Adjustment:
+    return Adjustment(
+        tuple(pair for adjustment in point for pair in adjustment.variables),
+        tuple(word for adjustment in point for word in adjustment.prefix),
     )
 
 
-def axes_for(snapshot: Snapshot) -> list[list[Change]]:
+def axes_for(snapshot: Snapshot) -> list[list[Adjustment]]:
     """Each holds AS_IT_IS. The thread pools come first, each from one thread upwards."""
     cpus, cores = usable_cpus(snapshot), usable_cores(snapshot)
     variables = snapshot.environment.variables
@@ -46,23 +46,23 @@ def axes_for(snapshot: Snapshot) -> list[list[Change]]:
     ]
 
 
-def one_thread_each(axes: Sequence[Sequence[Change]]) -> Point:
+def one_thread_each(axes: Sequence[Sequence[Adjustment]]) -> Point:
     """A pool of workers gains only once all its thread pools are small."""
     return tuple(axis[0] for axis in axes)
 
 
-def _counts(names: Sequence[str], counts: Sequence[int], now: int) -> list[Change]:
+def _counts(names: Sequence[str], counts: Sequence[int], now: int) -> list[Adjustment]:
     return [
-        AS_IT_IS if count == now else Change(tuple((name, str(count)) for name in names))
+        AS_IT_IS if count == now else Adjustment(tuple((name, str(count)) for name in names))
         for count in counts
     ]
 
 
-def _switches(snapshot: Snapshot) -> Iterator[list[Change]]:
+def _switches(snapshot: Snapshot) -> Iterator[list[Adjustment]]:
     environment = snapshot.environment
 
-    def setting(name: str, *values: str) -> list[Change]:
-        return [Change(((name, value),)) for value in values]
+    def setting(name: str, *values: str) -> list[Adjustment]:
+        return [Adjustment(((name, value),)) for value in values]
 
     if known_or(snapshot.machine.gpus, ()) and snapshot.selected_gpus():
         yield setting("CUDA_VISIBLE_DEVICES", "-1")
@@ -74,4 +74,4 @@ def _switches(snapshot: Snapshot) -> Iterator[list[Change]]:
         yield setting("TF_XLA_FLAGS", f"{flags} {_AUTO_CLUSTERING}".strip())
     if snapshot.machine.cpu.has_several_numa_nodes and shutil.which("numactl"):
         options = (("--interleave=all",), ("--cpunodebind=0", "--membind=0"))
-        yield [Change(prefix=("numactl", *words)) for words in options]
+        yield [Adjustment(prefix=("numactl", *words)) for words in options]

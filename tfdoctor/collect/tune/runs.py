@@ -12,7 +12,7 @@ from tfdoctor.base.text import without_colour
 from tfdoctor.base.wording import quote
 from tfdoctor.collect.target.child import Child
 from tfdoctor.collect.target.crashes import describe_crash
-from tfdoctor.collect.tune.knobs import Change
+from tfdoctor.collect.tune.knobs import Adjustment
 
 _LONGEST_LINE = 2000
 _WITH_THOUSANDS = re.compile(r"\d{1,3}(,\d{3})+(\.\d*)?")
@@ -63,7 +63,7 @@ class Goal:
         return None
 
 
-def run_once(command: Sequence[str], goal: Goal, change: Change, limit: float) -> float:
+def run_once(command: Sequence[str], goal: Goal, adjustment: Adjustment, limit: float) -> float:
     printed: list[float | None] = [None]
 
     def note_figure(lines: bytes) -> bytes:
@@ -71,9 +71,9 @@ def run_once(command: Sequence[str], goal: Goal, change: Change, limit: float) -
             printed[0] = goal.last_figure(lines.decode(errors="replace")) or printed[0]
         return lines
 
-    words, start = [*change.prefix, *command], time.perf_counter()
+    words, start = [*adjustment.prefix, *command], time.perf_counter()
     try:
-        child = Child(words, note_figure, variables={**os.environ, **dict(change.variables)})
+        child = Child(words, note_figure, variables={**os.environ, **dict(adjustment.variables)})
     except OSError as error:
         raise CannotStart(words[0], error) from None
     try:

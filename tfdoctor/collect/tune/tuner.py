@@ -9,32 +9,32 @@ from dataclasses import dataclass, field
 
 from tfdoctor.base.errors import CannotExamine
 from tfdoctor.collect.timing.search import Search
-from tfdoctor.collect.tune.knobs import AS_IT_IS, Change, Point, combined, one_thread_each
+from tfdoctor.collect.tune.knobs import AS_IT_IS, Adjustment, Point, combined, one_thread_each
 from tfdoctor.collect.tune.runs import Goal, RanOutOfTime, RunFailed
-from tfdoctor.model.speed import is_clear_gain
+from tfdoctor.model.speed import FEWEST_PAIRS, LEAST_GAIN_OF_TUNING, is_clear_gain
 
-LEAST_GAIN, _PLAIN_GAIN = 1.03, 1.25
-FEWEST_PAIRS, _MOST_PAIRS = 3, 10
+_PLAIN_GAIN = 1.25
+_MOST_PAIRS = 10
 _MOST_RUNS_OF_A_SETTING = 5
 _PATIENCE, _GRACE_SECONDS = 2, 2  # A run that takes this much longer cannot win.
 
 
 @dataclass
 class Tuner:
-    axes: Sequence[Sequence[Change]]
-    run: Callable[[Change, float], float]  # Takes a time limit, and may raise RunFailed.
+    axes: Sequence[Sequence[Adjustment]]
+    run: Callable[[Adjustment, float], float]  # Takes a time limit, and may raise RunFailed.
     goal: Goal
     budget: float
     advance: Callable[[str, float], None] = lambda *_: None
     clock: Callable[[], float] = time.monotonic
 
-    values: dict[Change, list[float]] = field(default_factory=dict)
-    dropped: dict[Change, str] = field(default_factory=dict)
-    best: Change = AS_IT_IS
+    values: dict[Adjustment, list[float]] = field(default_factory=dict)
+    dropped: dict[Adjustment, str] = field(default_factory=dict)
+    best: Adjustment = AS_IT_IS
     pairs: list[tuple[float, float]] = field(default_factory=list)  # The best's, the default's.
     was_cut_short: bool = False
     was_interrupted: bool = False
-    _seconds: dict[Change, float] = field(default_factory=dict)  # Of its last run.
+    _seconds: dict[Adjustment, float] = field(default_factory=dict)  # Of its last run.
     _start: float = 0
     _runs: int = 0
 
@@ -61,7 +61,7 @@ class Tuner:
     def gain(self) -> float | None:
         """None unless the confirming runs bear it out."""
         is_sound = len(self.pairs) >= FEWEST_PAIRS and self.best not in self.dropped
-        if is_sound and is_clear_gain(self.gains, LEAST_GAIN):
+        if is_sound and is_clear_gain(self.gains, LEAST_GAIN_OF_TUNING):
             return statistics.geometric_mean(self.gains)
         return None
 
@@ -69,8 +69,8 @@ class Tuner:
     def _left(self) -> float:
         return self.budget - (self.clock() - self._start)
 
-    def _pair_seconds(self, change: Change) -> float:
-        return self._seconds[AS_IT_IS] + self._seconds[change]
+    def _pair_seconds(self, adjustment: Adjustment) -> float:
+        return self._seconds[AS_IT_IS] + self._seconds[adjustment]
 
     def _is_over(self) -> bool:
         quickest = min(self._seconds, key=self._seconds.__getitem__)
@@ -81,15 +81,15 @@ class Tuner:
         return self.was_cut_short
 
     def _sample(self, point: Point) -> float | None:
-        change = combined(point)
+        adjustment = combined(point)
         # A printed figure may be best in a run that takes long.
-        is_by_time = self.goal.pattern is None and change != AS_IT_IS
+        is_by_time = self.goal.pattern is None and adjustment != AS_IT_IS
         usual = min(self._seconds.values()) if is_by_time else 1.5 * self._seconds[AS_IT_IS]
         try:
-            value = self._timed(change, _PATIENCE * usual + _GRACE_SECONDS)
+            value = self._timed(adjustment, _PATIENCE * usual + _GRACE_SECONDS)
         except RunFailed:
             return None
-        self.values.setdefault(change, []).append(value)
+        self.values.setdefault(adjustment, []).append(value)
         return self.goal.speed(value)
 
     def _confirm(self) -> None:
@@ -97,32 +97,32 @@ class Tuner:
         while len(self.pairs) < _MOST_PAIRS and self._left >= self._pair_seconds(self.best):
             order = (self.best, AS_IT_IS)[:: 1 if len(self.pairs) % 2 else -1]
             limit = _PATIENCE * self._pair_seconds(self.best) + _GRACE_SECONDS
-            values = {change: self._confirming_run(change, limit) for change in order}
+            values = {adjustment: self._confirming_run(adjustment, limit) for adjustment in order}
             self.pairs.append((values[self.best], values[AS_IT_IS]))
             if self.gain and min(self.gains) >= _PLAIN_GAIN:
                 return
 
-    def _confirming_run(self, change: Change, limit: float) -> float:
+    def _confirming_run(self, adjustment: Adjustment, limit: float) -> float:
         """Crowded threads make run times erratic. A default that is stopped took at least that."""
         try:
-            return self._timed(change, limit)
+            return self._timed(adjustment, limit)
         except RanOutOfTime:
-            if change != AS_IT_IS or self.goal.pattern is not None or self._left <= 0:
+            if adjustment != AS_IT_IS or self.goal.pattern is not None or self._left <= 0:
                 raise
             return limit
 
-    def _timed(self, change: Change, limit: float) -> float:
+    def _timed(self, adjustment: Adjustment, limit: float) -> float:
         self._runs += 1
-        words = [*(f"{name}={value}" for name, value in change.variables), *change.prefix]
+        words = [*(f"{name}={value}" for name, value in adjustment.variables), *adjustment.prefix]
         share = min(1.0, 1 - self._left / self.budget)
         self.advance(f"Run {self._runs}: {' '.join(words) or 'as it is'}", share)
         start = self.clock()
         try:
-            value = self.run(change, max(min(limit, self._left), math.ulp(0)))
+            value = self.run(adjustment, max(min(limit, self._left), math.ulp(0)))
         except RunFailed as error:
-            is_slow_default = change == AS_IT_IS and isinstance(error, RanOutOfTime)
+            is_slow_default = adjustment == AS_IT_IS and isinstance(error, RanOutOfTime)
             if self._left > 0 and not is_slow_default:
-                self.dropped[change] = str(error)
+                self.dropped[adjustment] = str(error)
             raise
-        self._seconds[change] = self.clock() - start
+        self._seconds[adjustment] = self.clock() - start
         return value

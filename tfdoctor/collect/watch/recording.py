@@ -4,17 +4,15 @@ import math
 import os
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
 from tfdoctor.base.privacy import scrub_command, scrub_log
 from tfdoctor.collect.watch.job import Job
 from tfdoctor.collect.watch.machine import MachineWatch
-from tfdoctor.collect.watch.messages import known_messages
 from tfdoctor.collect.watch.processes import ProcessTree
 from tfdoctor.collect.watch.totals import SamplerFolder
-from tfdoctor.knowledge.matrix.load import shipped_matrix
 from tfdoctor.model.facts import known_or
 from tfdoctor.model.findings import Unchecked
 from tfdoctor.model.trace import Moment, Trace
@@ -69,12 +67,17 @@ def _joined(earlier: Moment, later: Moment) -> Moment:
 
 
 def record(
-    job: Job, command: Sequence[str], samplers: SamplerFolder | None, most_seconds: float | None
+    job: Job,
+    command: Sequence[str],
+    samplers: SamplerFolder | None,
+    most_seconds: float | None,
+    meanwhile: Callable[[], None],
 ) -> Trace:
+    """`meanwhile` is called while the job starts up."""
     tree = ProcessTree(job.pid, job.started)
     timeline = BoundedTimeline()
     machine = MachineWatch()
-    _load_knowledge(job)
+    meanwhile()
     deadline = job.started + (most_seconds or math.inf)
     pause = _TICK_SECONDS
     try:
@@ -104,15 +107,7 @@ def record(
         timeline=tuple(timeline.moments),
         spots=(),
     )
-    trace = _with_totals(trace, samplers) if samplers else trace
-    return replace(trace, messages=known_messages(trace.error, job.stderr_start))
-
-
-def _load_knowledge(job: Job) -> None:
-    """While the job starts up on one core, and not once it has ended."""
-    shipped_matrix()
-    if job.stderr_start is not None:
-        known_messages("Traceback", None)
+    return _with_totals(trace, samplers) if samplers else trace
 
 
 def _usable_cpus(tree: ProcessTree, machine: MachineWatch) -> float:

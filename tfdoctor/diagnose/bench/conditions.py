@@ -1,17 +1,18 @@
 """What `bench` could not time, and what makes its figures less trustworthy."""
 
 import re
-import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from tfdoctor.base.wording import quote, times
-from tfdoctor.model.bench_figures import advice
-from tfdoctor.model.findings import Finding, Fix, Severity, reaches
+from tfdoctor.base.wording import quote
+from tfdoctor.diagnose.bench import rule
+from tfdoctor.diagnose.engine import new_finding
+from tfdoctor.diagnose.rules import Problem, usual_fix
+from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.model.bench_figures import why_too_busy
+from tfdoctor.model.findings import Finding, Severity, reaches
 from tfdoctor.model.measurements import BenchResult, FailedCase
 from tfdoctor.model.snapshot import Snapshot
 
-BUSY_FROM = 0.15
-_NOISY_FROM = 1.6  # The typical ratio of an interval's two ends.
 _OUT_OF_MEMORY = re.compile(r"ResourceExhausted|MemoryError|bad_alloc|SIGKILL|Dst tensor is not")
 
 
@@ -23,65 +24,68 @@ def why_it_failed(case: FailedCase) -> str:
     return f"XLA cannot compile or run it: {message}" if is_refused else message
 
 
-def login_node_warning(snapshot: Snapshot) -> Finding | None:
-    allocation = snapshot.allocation
-    is_outside = allocation.job is None or allocation.job.cpus is None
-    if allocation.submit_command is None or not is_outside:
-        return None
-    return advice(
-        "bench.login-node",
-        "This looks like a cluster's login node, and timing loads all its CPUs",
-        [f"`{allocation.submit_command}` is here, and no job has granted CPUs on this machine."],
-        Fix("Run it in a job, where the figures are also those that your jobs will get."),
-        ["login-node"],
-        Severity.WARNING,
-    )
-
-
-def of_run(result: BenchResult) -> Iterator[Finding]:
-    wrong = list(_wrong_results(result.failures))
-    yield from wrong
-    if result.was_interrupted:
-        yield advice(
-            "bench.interrupted",
-            "The run was interrupted",
-            ["A figure with fewer than six samples has no 95% interval, and decides nothing."],
-            Fix("Let it finish, or time less with --quick or --only."),
-            severity=Severity.WARNING,
-        )
-    elif not result.measurements and not reaches([*result.findings, *wrong], Severity.ERROR):
-        yield advice(
-            "bench.nothing-measured",
-            "No workload could be timed",
-            ["Each is listed as not measured, with its reason."],
-            Fix("Remove one of those reasons, and run the benchmark again."),
-            severity=Severity.ERROR,
-        )
-    if result.measurements and (warning := login_node_warning(result.snapshot)):
-        yield warning
-    if why := why_too_busy(result):
-        fix = Fix("Run it again when nothing else is running.")
-        title = "The machine was too busy for these figures to be trusted"
-        yield advice("bench.busy-machine", title, [why], fix, severity=Severity.WARNING)
-
-
-def why_too_busy(result: BenchResult) -> str | None:
-    if (result.load_of_others or 0) >= BUSY_FROM:
-        return f"Other processes took {result.load_of_others:.0%} of its CPUs during the timings."
-    spread = statistics.median([one.high / one.low for one in result.measurements] or [1])
-    return (
-        f"A typical interval's ends are {times(spread)} apart." if spread >= _NOISY_FROM else None
-    )
-
-
-def _wrong_results(failures: Sequence[FailedCase]) -> Iterator[Finding]:
-    wrong = [case for case in failures if case.wrong_result]
+@rule("bench.wrong-result", Severity.ERROR)
+@usual_fix("Do not trust this device in these modes. They were not timed.")
+def wrong_result(result: BenchResult, matrix: Matrix) -> Iterator[Problem]:
+    """A device gave a wrong result. That case is not timed."""
+    wrong = [case for case in result.failures if case.wrong_result]
     for device in dict.fromkeys(case.device for case in wrong):
-        yield advice(
-            "bench.wrong-result",
-            f"TensorFlow computes wrong results on {device}",
-            (f"{case}: {case.failure.message}." for case in wrong if case.device == device),
-            Fix("Do not trust this device in these modes. They were not timed."),
-            [device],
-            Severity.ERROR,
+        evidence = [f"{case}: {case.failure.message}." for case in wrong if case.device == device]
+        yield Problem(f"TensorFlow computes wrong results on {device}", evidence, [device])
+
+
+@rule("bench.interrupted", Severity.WARNING)
+@usual_fix("Let it finish, or time less with --quick or --only.")
+def interrupted(result: BenchResult, matrix: Matrix) -> Iterator[Problem]:
+    """The run was stopped before its end."""
+    if result.was_interrupted:
+        why = "A figure with fewer than six samples has no 95% interval, and decides nothing."
+        yield Problem("The run was interrupted", [why])
+
+
+@rule("bench.nothing-measured", Severity.ERROR)
+@usual_fix("Remove one of those reasons, and run the benchmark again.")
+def nothing_measured(result: BenchResult, matrix: Matrix) -> Iterator[Problem]:
+    """No case could be timed, and no other error says why."""
+    is_wrong = any(case.wrong_result for case in result.failures)
+    is_explained = result.was_interrupted or is_wrong or reaches(result.findings, Severity.ERROR)
+    if not result.measurements and not is_explained:
+        why = "Each is listed as not measured, with its reason."
+        yield Problem("No workload could be timed", [why])
+
+
+@rule("bench.login-node", Severity.WARNING)
+@usual_fix("Run it in a job, where the figures are also those that your jobs will get.")
+def login_node(result: BenchResult, matrix: Matrix) -> Iterator[Problem]:
+    """A scheduler's commands are here, and there is no job, so this looks like a login node.
+
+    It is also printed before the timings start.
+    """
+    if result.measurements:
+        yield from _on_login_node(result.snapshot)
+
+
+def login_node_warning(snapshot: Snapshot) -> Finding | None:
+    """That rule's finding, for before the timings start."""
+    return next((new_finding(login_node, problem) for problem in _on_login_node(snapshot)), None)
+
+
+def _on_login_node(snapshot: Snapshot) -> Iterator[Problem]:
+    submit, job = snapshot.allocation.submit_command, snapshot.allocation.job
+    if submit is not None and (job is None or job.cpus is None):
+        yield Problem(
+            "This looks like a cluster's login node, and timing loads all its CPUs",
+            [f"`{submit}` is here, and no job has granted CPUs on this machine."],
+            ["login-node"],
         )
+
+
+@rule("bench.busy-machine", Severity.WARNING)
+@usual_fix("Run it again when nothing else is running.")
+def busy_machine(result: BenchResult, matrix: Matrix) -> Iterator[Problem]:
+    """The machine was too busy for the figures to be trusted.
+
+    Other processes took 15% of the CPUs or more (read on Linux), or the intervals are very wide.
+    """
+    if why := why_too_busy(result):
+        yield Problem("The machine was too busy for these figures to be trusted", [why])

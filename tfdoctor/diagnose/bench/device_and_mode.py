@@ -4,17 +4,37 @@ import math
 from collections.abc import Iterator, Sequence
 
 from tfdoctor.base.wording import count, figure, listing, times
+from tfdoctor.diagnose.bench import rule
+from tfdoctor.diagnose.remedies import Remedy
+from tfdoctor.diagnose.rules import Problem
+from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.workloads import WORKLOADS, Workload, title_of
-from tfdoctor.model.bench_figures import MODE_NAMES, advice, fastest, gain, select, twin
-from tfdoctor.model.findings import Finding, Fix
-from tfdoctor.model.measurements import MODES, UNPLACED, Measurement, Mode
-from tfdoctor.model.speed import SMALLEST_RATIO_THAT_MATTERS, judge
+from tfdoctor.model.bench_figures import (
+    MODE_NAMES,
+    cpu_against_gpu,
+    fastest,
+    first_lasting_win,
+    gain,
+    select,
+    twin,
+)
+from tfdoctor.model.findings import Severity
+from tfdoctor.model.measurements import MODES, UNPLACED, BenchResult, Measurement, Mode
+from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.speed import SMALLEST_RATIO_THAT_MATTERS, compare_in_run
+
+
+def xla_option_for(snapshot: Snapshot, matrix: Matrix) -> str:
+    tensorflow = snapshot.environment.tensorflow_if_known
+    return matrix.xla_option(tensorflow.version if tensorflow else None)
 
 
 def choose(rivals: Sequence[Measurement]) -> Measurement:
     """The simplest set-up that nothing clearly beats: compiling or a GPU has to earn its place."""
     placed = [one for one in rivals if one.device != UNPLACED] or rivals
-    unbeaten = [one for one in placed if all(judge(other, one) != "faster" for other in placed)]
+    unbeaten = [
+        one for one in placed if all(compare_in_run(other, one) != "faster" for other in placed)
+    ]
     return min(unbeaten, key=lambda one: (not one.device.startswith("CPU"), MODES.index(one.mode)))
 
 
@@ -27,8 +47,13 @@ def _by_size(
     return {size: rivals for size, rivals in groups if len(rivals) > 1}
 
 
-def advise_device_and_mode(measurements: Sequence[Measurement], xla: str) -> Iterator[Finding]:
-    """One finding for each workload, or several where the best choice changes with size."""
+@rule("bench.device-and-mode", Severity.INFO)
+def device_and_mode(result: BenchResult, matrix: Matrix) -> Iterator[Problem]:
+    """The simplest device and mode that nothing clearly beats.
+
+    It also says after how many calls compiling pays back.
+    """
+    measurements, xla = result.measurements, xla_option_for(result.snapshot, matrix)
     devices = {measured.device for measured in measurements}
     for workload in (one for one in WORKLOADS.values() if one.kind == "model"):
         by_size = _by_size(measurements, workload)
@@ -43,11 +68,10 @@ def advise_device_and_mode(measurements: Sequence[Measurement], xla: str) -> Ite
             sizes = listing(workload.size_label.format(winner.size) for winner in won)
             scope = f" at {sizes}" if len(winners) > 1 else ""
             evidence = [_evidence(workload, one, by_size[one.size]) for one in won]
-            yield advice(
-                "bench.device-and-mode",
+            yield Problem(
                 f"{title_of(won[0])}{scope}: use {device} with {MODE_NAMES[mode]}",
                 [*evidence, *_payback(won[0], by_size[won[0].size])],
-                _lines_to_paste(device, mode, xla, devices),
+                fix=_lines_to_paste(device, mode, xla, devices),
             )
 
 
@@ -62,7 +86,7 @@ def _evidence(workload: Workload, winner: Measurement, rivals: Sequence[Measurem
             return "no placement"
         return MODE_NAMES[one.mode] if one.device == winner.device else one.device
 
-    beaten = [one for one in others if judge(winner, one) == "faster"]
+    beaten = [one for one in others if compare_in_run(winner, one) == "faster"]
     tied = [one for one in others if one not in beaten]
     parts = [f"{workload.size_label.format(winner.size)}: {figure(winner.value)} {winner.unit}"]
     if beaten:
@@ -97,10 +121,10 @@ def _seconds_to_start(measured: Measurement) -> float:
     return max(0.0, (measured.warmup_seconds or 0) - (measured.work_per_call or 0) / measured.value)
 
 
-def _lines_to_paste(device: str, mode: Mode, xla: str, devices: set[str]) -> Fix:
+def _lines_to_paste(device: str, mode: Mode, xla: str, devices: set[str]) -> Remedy:
     needs_placement = len(devices) > 1 and device != UNPLACED
     if mode == "eager" and not needs_placement:
-        return Fix("Nothing to change: this is what TensorFlow does by default.")
+        return Remedy("Nothing to change: this is what TensorFlow does by default.")
     option = f", {xla}=True" if mode == "xla" else ""
     code = [] if mode == "eager" else [f"step = tf.function(step{option})"]
     summary = "With `step` as the function that does the work:"
@@ -110,42 +134,20 @@ def _lines_to_paste(device: str, mode: Mode, xla: str, devices: set[str]) -> Fix
     elif needs_placement:
         summary = "With `step` as the function that does the work, and its variables made inside:"
         code += [f'with tf.device("{device}"):', "    result = step(*inputs)"]
-    return Fix(summary, code=tuple(code))
+    return Remedy(summary, code=code)
 
 
-def crossovers(measurements: Sequence[Measurement]) -> Iterator[Finding]:
+@rule("bench.gpu-crossover", Severity.INFO)
+def gpu_crossover(result: BenchResult, matrix: Matrix) -> Iterator[Problem]:
+    """The size, or the number of chains, at which the GPU starts to win."""
     for workload in (one for one in WORKLOADS.values() if one.kind == "model"):
-        own = [one for one in select(measurements, workload=workload.name) if one.is_default]
-        own = select(own, dtype="float32")
+        own = select(result.measurements, workload=workload.name, is_default=True, dtype="float32")
         over_size = _crossover(select(own, chains=1), "size", workload.size_label)
         over_chains = _crossover(select(own, size=workload.usual_size), "chains", "{0:,} chains")
         yield from filter(None, (over_size, over_chains))
 
 
-def cpu_against_gpu(
-    measurements: Sequence[Measurement], axis: str
-) -> dict[int, tuple[Measurement, Measurement]]:
-    """Along `axis`, the CPU at its best and the best GPU, wherever both were timed."""
-    found = {}
-    for point in sorted({getattr(one, axis) for one in measurements}):
-        here = select(measurements, **{axis: point})
-        cpus, gpus = (
-            [one for one in here if one.device.startswith(kind)] for kind in ("CPU", "GPU")
-        )
-        if cpus and gpus:
-            found[point] = fastest(cpus), fastest(gpus)
-    return found
-
-
-def first_lasting_win(pairs: dict[int, tuple[Measurement, Measurement]]) -> int | None:
-    """The first point from which the GPU wins at every later one."""
-    start = None
-    for point, (cpu, gpu) in pairs.items():
-        start = (start or point) if judge(gpu, cpu) == "faster" else None
-    return start
-
-
-def _crossover(measurements: Sequence[Measurement], axis: str, label: str) -> Finding | None:
+def _crossover(measurements: Sequence[Measurement], axis: str, label: str) -> Problem | None:
     pairs = cpu_against_gpu(measurements, axis)
     if len(pairs) < 2:
         return None
@@ -157,9 +159,8 @@ def _crossover(measurements: Sequence[Measurement], axis: str, label: str) -> Fi
             "faster": f"{gpu.device} is {gain(gpu, cpu)}",
             "slower": f"the CPU is {gain(cpu, gpu)}",
         }
-        evidence.append(
-            f"{label.format(point)}: {outcomes.get(judge(gpu, cpu), 'no clear difference')}."
-        )
+        verdict = outcomes.get(compare_in_run(gpu, cpu), "no clear difference")
+        evidence.append(f"{label.format(point)}: {verdict}.")
     if start is None:
         outcome, fix = (
             f"does not win up to {label.format(points[-1])}",
@@ -171,6 +172,4 @@ def _crossover(measurements: Sequence[Measurement], axis: str, label: str) -> Fi
         before = label.format(points[points.index(start) - 1])
         outcome = f"starts to win between {before} and {label.format(start)}"
         fix = "Use the CPU below that, and the GPU above it."
-    return advice(
-        "bench.gpu-crossover", f"{title_of(measurements[0])}: the GPU {outcome}", evidence, Fix(fix)
-    )
+    return Problem(f"{title_of(measurements[0])}: the GPU {outcome}", evidence, fix=Remedy(fix))

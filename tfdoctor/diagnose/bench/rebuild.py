@@ -3,20 +3,28 @@
 from collections.abc import Iterator, Sequence
 
 from tfdoctor.base.wording import figure, listing, times
+from tfdoctor.diagnose.bench import rule
 from tfdoctor.diagnose.bench.bazel import build_steps
-from tfdoctor.diagnose.bench.conditions import why_too_busy
+from tfdoctor.diagnose.bench.device_and_mode import xla_option_for
+from tfdoctor.diagnose.remedies import Remedy
+from tfdoctor.diagnose.rules import Problem
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.variables import ONEDNN_CAPS
-from tfdoctor.model.bench_figures import advice, select, twin
-from tfdoctor.model.findings import Finding, Fix
+from tfdoctor.model.bench_figures import select, twin, why_too_busy
+from tfdoctor.model.findings import Severity
 from tfdoctor.model.measurements import BenchResult, Measurement
-from tfdoctor.model.speed import judge
+from tfdoctor.model.speed import compare_in_run
 
 _MATTERS = 1.25  # Less headroom than this is not worth hours of building.
 
 
-def advise_rebuild(result: BenchResult, matrix: Matrix, xla_option: str) -> Iterator[Finding]:
-    """NumPy's BLAS is tuned for this CPU, so it shows what a rebuild could reach."""
+@rule("bench.rebuild", Severity.INFO)
+def rebuild(result: BenchResult, matrix: Matrix) -> Iterator[Problem]:
+    """Whether a rebuild of TensorFlow would pay.
+
+    It gives the cheaper ways first, and then the Bazel command.
+    """
+    # NumPy's BLAS is tuned for this CPU, so it shows what a rebuild could reach.
     one_core = select(result.measurements, intra_op=1, inter_op=1, processes=1)
     pairs = [
         (wheel, blas)
@@ -27,18 +35,22 @@ def advise_rebuild(result: BenchResult, matrix: Matrix, xla_option: str) -> Iter
         return
     reached = {wheel: _best_of_the_wheel(result, wheel) for wheel, _ in pairs}
     behind = [(wheel, blas) for wheel, blas in pairs if blas.value >= _MATTERS * reached[wheel]]
-    is_clear = all(judge(blas, wheel) == "faster" for wheel, blas in behind)
+    is_clear = all(compare_in_run(blas, wheel) == "faster" for wheel, blas in behind)
     caps = [
         name for name in ONEDNN_CAPS if name in result.snapshot.environment.variables and behind
     ]
     ways, code = [f"unset {listing(caps)}"] if caps else [], []
     for wheel, _ in pairs:
         switched = twin(one_core, wheel, onednn=True)
-        if switched and judge(switched, wheel) == "faster" and switched.value == reached[wheel]:
+        if (
+            switched
+            and compare_in_run(switched, wheel) == "faster"
+            and switched.value == reached[wheel]
+        ):
             ways.append(f"try TF_ENABLE_ONEDNN_OPTS=1 for large {wheel.dtype} products")
     if with_xla := listing(_gains_of_xla(one_core, [wheel for wheel, _ in behind])):
         ways.append(f"use XLA, which gains {with_xla} with no rebuild")
-        code.append(f"step = tf.function(step, {xla_option}=True)")
+        code.append(f"step = tf.function(step, {xla_option_for(result.snapshot, matrix)}=True)")
     title = "A rebuild would gain nothing"
     if behind and (not is_clear or why_too_busy(result)):
         title = "It is too noisy to tell whether a rebuild would gain"
@@ -52,7 +64,7 @@ def advise_rebuild(result: BenchResult, matrix: Matrix, xla_option: str) -> Iter
     lead = f"First {', or '.join(ways)}. " if ways else ""
     summary = f"{lead}{'To build it' if behind else 'If you build it anyway'}: {tools}"
     evidence = [_figures(one_core, wheel, blas) for wheel, blas in pairs]
-    yield advice("bench.rebuild", title, evidence, Fix(summary, tuple(commands), tuple(code)), caps)
+    yield Problem(title, evidence, caps, Remedy(summary, lines=commands, code=code))
 
 
 def _best_of_the_wheel(result: BenchResult, wheel: Measurement) -> float:
@@ -69,7 +81,7 @@ def _best_of_the_wheel(result: BenchResult, wheel: Measurement) -> float:
 def _gains_of_xla(one_core: Sequence[Measurement], wheels: Sequence[Measurement]) -> Iterator[str]:
     for wheel in wheels:
         xla = twin(one_core, wheel, mode="xla")
-        if xla and judge(xla, wheel) == "faster":
+        if xla and compare_in_run(xla, wheel) == "faster":
             yield f"{times(xla.value / wheel.value)} in {wheel.dtype}"
 
 

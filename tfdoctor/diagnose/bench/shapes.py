@@ -2,18 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 
+from tfdoctor.diagnose.bench import rule
 from tfdoctor.diagnose.bench.device_and_mode import choose
+from tfdoctor.diagnose.remedies import Remedy
+from tfdoctor.diagnose.rules import Problem
+from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.workloads import WORKLOADS, title_of
-from tfdoctor.model.bench_figures import advice, fastest, gain, select, twin
-from tfdoctor.model.findings import Finding, Fix
-from tfdoctor.model.measurements import UNPLACED, Measurement
-from tfdoctor.model.speed import judge
+from tfdoctor.model.bench_figures import fastest, gain, select, twin
+from tfdoctor.model.findings import Severity
+from tfdoctor.model.measurements import UNPLACED, BenchResult, Measurement
+from tfdoctor.model.speed import compare_in_run
 
 _NEAR_THE_BEST = 0.85
 
 
-def precision(measurements: Sequence[Measurement]) -> Iterator[Finding]:
-    products = [one for one in select(measurements, workload="matmul") if one.is_default]
+@rule("bench.precision", Severity.INFO)
+def precision(result: BenchResult, matrix: Matrix) -> Iterator[Problem]:
+    """Which number type is faster."""
+    products = select(result.measurements, workload="matmul", is_default=True)
     for device in dict.fromkeys(one.device for one in products if one.dtype != "float32"):
         others = [one for one in select(products, device=device) if one.dtype != "float32"]
         pairs = [(one, plain) for one in others if (plain := twin(products, one, dtype="float32"))]
@@ -26,58 +32,58 @@ def precision(measurements: Sequence[Measurement]) -> Iterator[Finding]:
                 "faster": f"{dtype} is {gain(one, plain)} as float32.",
                 "slower": f"float32 is {gain(plain, one)} as {dtype}.",
             }
-            evidence.append(outcomes.get(judge(one, plain), f"{dtype} is not clearly different."))
-        wins = [one for one, plain in best.values() if judge(one, plain) == "faster"]
+            evidence.append(
+                outcomes.get(compare_in_run(one, plain), f"{dtype} is not clearly different.")
+            )
+        wins = [one for one, plain in best.values() if compare_in_run(one, plain) == "faster"]
         if reduced := [one for one in wins if one.dtype != "float64"]:
             dtype = fastest(reduced).dtype
             code = f'tf.keras.mixed_precision.set_global_policy("mixed_{dtype}")'
-            fix = Fix(
-                "For networks, and not for MCMC. Check that the loss still falls:", code=(code,)
+            fix = Remedy(
+                "For networks, and not for MCMC. Check that the loss still falls:", code=[code]
             )
-            yield advice(
-                "bench.precision",
-                f"Precision on {device}: use {dtype} where it will do",
-                evidence,
-                fix,
-            )
+            yield Problem(f"Precision on {device}: use {dtype} where it will do", evidence, fix=fix)
         elif evidence:
             code = "inputs = [tf.cast(one, tf.float32) for one in inputs]"
-            fix = Fix("NumPy's arrays are float64 unless told otherwise:", code=(code,))
-            yield advice(
-                "bench.precision",
-                f"Precision on {device}: use float32 where it will do",
-                evidence,
-                fix,
-            )
+            fix = Remedy("NumPy's arrays are float64 unless told otherwise:", code=[code])
+            yield Problem(f"Precision on {device}: use float32 where it will do", evidence, fix=fix)
 
 
-def batches(measurements: Sequence[Measurement]) -> Iterator[Finding]:
-    usual = [one for one in measurements if one.is_default and one.device != UNPLACED]
+def _usual(result: BenchResult) -> list[Measurement]:
+    return [one for one in result.measurements if one.is_default and one.device != UNPLACED]
+
+
+@rule("bench.batch-size", Severity.INFO)
+def batch_size(result: BenchResult, matrix: Matrix) -> Iterator[Problem]:
+    """The smallest batch that reaches 85% of the best speed."""
     for name in ("inference", "conv"):
-        if knee := _knee(select(usual, workload=name, mode="graph"), "size"):
+        if knee := _knee(select(_usual(result), workload=name, mode="graph"), "size"):
             best, first = knee
             note = " A larger batch can need another learning rate." if name == "conv" else ""
-            yield advice(
-                "bench.batch-size",
+            yield Problem(
                 f"{title_of(best)}: use batches of {best.size:,} or more on {best.device}",
                 [f"That is {gain(best, first)} as batches of {first.size:,}.{note}"],
-                Fix(
+                fix=Remedy(
                     "With `dataset` as your examples:",
-                    code=(f"dataset = dataset.batch({best.size})",),
+                    code=[f"dataset = dataset.batch({best.size})"],
                 ),
             )
+
+
+@rule("bench.chains", Severity.INFO)
+def chains(result: BenchResult, matrix: Matrix) -> Iterator[Problem]:
+    """The fewest chains that reach 85% of the best speed."""
     for workload in (one for one in WORKLOADS.values() if one.is_mcmc):
-        own = select(usual, workload=workload.name, size=workload.usual_size)
+        own = select(_usual(result), workload=workload.name, size=workload.usual_size)
         mode = next((one.mode for one in own if one.chains > 1), None)
         if knee := _knee(select(own, mode=mode), "chains"):
             best, first = knee
-            yield advice(
-                "bench.chains",
+            yield Problem(
                 f"{title_of(best)}: run {best.chains:,} chains at once on {best.device}",
                 [f"That is {gain(best, first)} as one chain. Each chain needs its own burn-in."],
-                Fix(
+                fix=Remedy(
                     "With a log-probability that gives one value for each row:",
-                    code=(f"state = tf.repeat(state[tf.newaxis], {best.chains}, axis=0)",),
+                    code=[f"state = tf.repeat(state[tf.newaxis], {best.chains}, axis=0)"],
                 ),
             )
 
@@ -90,4 +96,4 @@ def _knee(measurements: Sequence[Measurement], axis: str) -> tuple[Measurement, 
     ordered = sorted(on_device, key=lambda one: getattr(one, axis))
     enough = _NEAR_THE_BEST * fastest(ordered).value
     best = next(one for one in ordered if one.value >= enough)
-    return (best, ordered[0]) if judge(best, ordered[0]) == "faster" else None
+    return (best, ordered[0]) if compare_in_run(best, ordered[0]) == "faster" else None

@@ -1,1 +1,16 @@
-"""Pure functions from a Snapshot to problems. `registry.MODULES` lists them in order."""
+"""The rules of `check`, which judge a Snapshot."""
+
+from tfdoctor.diagnose.rules import RuleSet
+from tfdoctor.model.snapshot import Snapshot
+
+# The order in which equally severe faults are best fixed. It also settles rival explanations.
+_ORDER = (
+    *("python.shadowing", "python.interpreters"),
+    *("packages.installation", "packages.integrity", "packages.limits", "packages.keras"),
+    *("distributed", "packages.companions", "packages.requirements"),
+    *("cpu", "platforms", "windows", "allocation", "python.imports", "runtime"),
+    *("gpu.access", "gpu.driver", "gpu.libraries", "gpu.cards", "gpu.vendors"),
+    *("threads", "settings"),
+)
+RULES = RuleSet[Snapshot](__name__, "check", _ORDER)
+rule = RULES.rule

@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import count, gibibytes
+from tfdoctor.diagnose.check import rule
 from tfdoctor.diagnose.check.pools import OTHER_THREADS, POOLS, largest_pool, set_threads
 from tfdoctor.diagnose.remedies import Remedy
-from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.diagnose.rules import Problem, Trait, usual_fix
 from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.knowledge.signatures.load import signatures_of
 from tfdoctor.knowledge.signatures.matching import find_in
 from tfdoctor.model.facts import known
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.steps import Step
 from tfdoctor.model.threads import thread_count
 from tfdoctor.model.usable import default_threads
 
@@ -21,12 +24,17 @@ _SMALL_SHARED_MEMORY_MIB = 64  # Docker's default.
 _LITTLE_FREE_SHARE = 0.05
 
 
-def _failing(snapshot: Snapshot, rule_id: str) -> list[str]:
-    failures = snapshot.environment.live.failures
-    return [what for what, one in failures.items() if find_in(one.story + one.output, rule_id)]
+def _failing(snapshot: Snapshot, rule_id: str, signature: str) -> list[Step]:
+    return [
+        step
+        for step, failure in snapshot.environment.live.failures.items()
+        if find_in(failure.story + failure.output, signatures_of(rule_id, signature))
+    ]
 
 
-@rule("cpu.narrow-binding", Severity.WARNING, checks="the job's binding")
+@rule(
+    "cpu.narrow-binding", Severity.WARNING, checks="the job's binding", traits=Trait.ABOUT_THE_JOB
+)
 def narrow_binding(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """The launcher has bound this process to half of its share of the CPUs, or less.
 
@@ -76,24 +84,27 @@ def memory_limit(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
 
 
 @rule("allocation.address-space", Severity.ERROR, checks=_LIMITS)
+@usual_fix("Remove the limit, run it in a job, or ask an admin.", ["ulimit -v unlimited"])
 def address_space(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """`ulimit -v` caps the address space, and TensorFlow has run into it.
 
     Its libraries, its threads and CUDA reserve many times the memory that they use.
     """
     limit = known(snapshot.allocation.address_space_mib)
-    if limit is not None and (failing := _failing(snapshot, "allocation.address-space")):
+    if limit is not None and (
+        failing := _failing(snapshot, address_space.id, "reservation-failed")
+    ):
         yield Problem(
             title=f"TensorFlow does not fit in an address space of {gibibytes(limit)}",
             evidence=["`ulimit -v` counts what is reserved, which is far more than what is used."],
             culprits=["RLIMIT_AS"],
-            fix=Remedy("Lift it, or ask an admin to.", lines=["ulimit -v unlimited"]),
             accounts_for=failing,
             tentative=True,
         )
 
 
 @rule("allocation.process-limit", Severity.WARNING, checks=_LIMITS)
+@usual_fix("Raise `ulimit -u`, or the container's limit on pids.")
 def process_limit(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """The limit on processes, which counts threads, is below what the thread pools start.
 
@@ -105,8 +116,8 @@ def process_limit(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     sizes = (thread_count(variables.get(name, "")) or default_threads(snapshot) for name in POOLS)
     ranks = known(allocation.ranks_on_node)
     needed = (sum(sizes) + OTHER_THREADS) * ranks
-    failing = _failing(snapshot, "allocation.process-limit")
-    fix = Remedy("Raise `ulimit -u`, or the container's limit on pids.")
+    failing = _failing(snapshot, process_limit.id, "thread-not-started")
+    fix = process_limit.fix
     # Half of what fits, since the user's other processes count too.
     if (fewer := min(allocation.cpus_per_rank(), largest_pool(allocation) // 2)) >= 1:
         fix = set_threads(f"{fix.summary} Or start fewer:", POOLS, fewer)
@@ -123,6 +134,11 @@ def process_limit(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
 
 
 @rule("allocation.open-files", Severity.WARNING, checks=_LIMITS)
+@usual_fix(
+    "Raise the limit to the most that is allowed. If that is too low, read fewer shards at a time, "
+    "or ask an admin.",
+    ['ulimit -n "$(ulimit -Hn)"'],
+)
 def open_files(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """The process may open fewer than 256 files, which a sharded data set soon needs."""
     limit = known(snapshot.allocation.open_files)
@@ -131,8 +147,7 @@ def open_files(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             title=f"This process may open only {count(limit, 'file')}",
             evidence=["Each shard that tf.data interleaves, and each worker's socket, takes one."],
             culprits=["RLIMIT_NOFILE"],
-            fix=Remedy("Raise it. If that is refused, ask an admin to.", lines=["ulimit -n 1024"]),
-            accounts_for=_failing(snapshot, "allocation.open-files"),
+            accounts_for=_failing(snapshot, open_files.id, "open-files"),
         )
 
 

@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator
 
+from tfdoctor.diagnose.check import rule
 from tfdoctor.diagnose.remedies import Remedy, Run, SetVariables, run_doctor
-from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.diagnose.rules import Problem, Trait, usual_fix
+from tfdoctor.diagnose.subjects import Symptom
 from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.knowledge.signatures.load import signatures_of
 from tfdoctor.knowledge.signatures.matching import find_in, match
-from tfdoctor.model.facts import known, known_or
+from tfdoctor.model.facts import known, known_or, require_known
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.steps import TENSORFLOW_IMPORT
 from tfdoctor.model.threads import INTRA_OP
 
 _INSTRUCTIONS = "the CPU's instruction sets"
@@ -45,13 +49,18 @@ def emulated(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         culprits=["python"],
         fix=fix,
         accounts_for=[
-            "cpu",
+            Symptom.MISSING_INSTRUCTIONS,
             *(what for what, one in environment.live.failures.items() if one.signal == "SIGILL"),
         ],
     )
 
 
-@rule("cpu.missing-instructions", Severity.ERROR, checks=_INSTRUCTIONS)
+@rule("cpu.missing-instructions", Severity.ERROR, checks=_INSTRUCTIONS, traits=Trait.PORTABLE)
+@usual_fix(
+    "In a virtual machine or an emulator, pass the host's CPU type through. On Apple silicon, use "
+    "an arm64 Python or image. Otherwise use a newer machine, or a TensorFlow compiled for this "
+    "one."
+)
 def missing_instructions(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """The CPU lacks AVX, which TensorFlow's x86-64 wheels use, or what another build says it uses.
 
@@ -62,8 +71,12 @@ def missing_instructions(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem
     if environment.live.imported("tensorflow"):
         return
     failure, flag = environment.live.failed_imports.get("tensorflow"), matrix.x86_instructions.flag
-    said = match(failure, "cpu.missing-instructions") if failure else None
-    known(cpu.architecture)
+    said = (
+        match(failure, signatures_of(missing_instructions.id, "compiled-to-use"))
+        if failure
+        else None
+    )
+    require_known(cpu.architecture)
     if said is None and (not cpu.is_x86 or flag in known(cpu.flags)):
         return
     who = "every TensorFlow wheel"
@@ -80,17 +93,13 @@ def missing_instructions(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem
     yield Problem(
         title=f"This CPU lacks {name}, which {who} needs",
         evidence=[
-            said.meaning
+            f"This build says that it was compiled to use {name}."
             if said
             else f"{known_or(cpu.model, 'The CPU')}, {seen}, has no `{flag}` flag."
         ],
         culprits=["cpu"],
-        fix=Remedy(
-            "In a virtual machine, pass the host's CPU type through. Otherwise use a machine "
-            f"with {name}, or a TensorFlow compiled without it."
-        ),
-        subject="cpu",
-        accounts_for=["tensorflow"],
+        subject=Symptom.MISSING_INSTRUCTIONS,
+        accounts_for=[TENSORFLOW_IMPORT],
     )
 
 
@@ -142,7 +151,7 @@ def processor_groups(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     )
 
 
-@rule("cpu.many-cores", Severity.INFO, checks="the CPU's layout")
+@rule("cpu.many-cores", Severity.INFO, checks="the CPU's layout", traits=Trait.ABOUT_THE_JOB)
 def many_cores(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """One process has a whole server of several NUMA nodes, where a laptop may well be faster.
 
@@ -165,6 +174,9 @@ def many_cores(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
 
 
 @rule("cpu.rebuild-notice", Severity.INFO, checks=_INSTRUCTIONS)
+@usual_fix(
+    "Do not rebuild on the strength of that line. `tfdoctor bench` measures what it would gain."
+)
 def rebuild_notice(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """TensorFlow's start-up log suggests a rebuild for AVX-512. That is no sign of a gain.
 
@@ -172,10 +184,11 @@ def rebuild_notice(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     their instructions at run time.
     """
     live = snapshot.environment.live
-    if live.runtime and live.runtime.uses_onednn and find_in(live.output, "cpu.rebuild-notice"):
+    if not live.runtime or not live.runtime.uses_onednn:
+        return
+    if find_in(live.output, signatures_of(rebuild_notice.id, "avx512-advice")):
         yield Problem(
             title="The log's advice to rebuild for AVX-512 is no sign of a fault",
             evidence=["Matrix products and convolutions pick their instructions at run time."],
             culprits=["tensorflow"],
-            fix=Remedy("Do not rebuild on the strength of that line."),
         )

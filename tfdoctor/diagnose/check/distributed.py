@@ -2,19 +2,23 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from tfdoctor.base.wording import count, listing, quote
-from tfdoctor.diagnose.check.packages.blame import about_package
+from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose.installers import horovod_build
 from tfdoctor.diagnose.remedies import Remedy, Run
-from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.diagnose.rules import Problem, usual_fix
+from tfdoctor.diagnose.subjects import PackageNamed, Subject
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.environment import Environment
 from tfdoctor.model.facts import known, known_or
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.steps import ImportOf
 
 _HOROVOD = "horovod.tensorflow"
+_HOROVOD_FAULTS: Sequence[Subject] = (ImportOf(_HOROVOD), PackageNamed("horovod"))
 _WITH_NCCL = "HOROVOD_GPU_OPERATIONS=NCCL"
 # MPICH and Intel MPI share one binary interface.
 _MPI_BY_LIBRARY = {"40": "Open MPI", "20": "Open MPI", "12": "MPICH"}
@@ -26,23 +30,14 @@ _TASK_TYPES = ("chief", "worker", "ps", "evaluator", "master")
 
 def _rebuild(summary: str, environment: Environment, *settings: str) -> Remedy:
     horovod = environment.package("horovod")
-    if any(one.has_nccl for one in known(environment.horovod)):
+    if any(build.has_nccl for build in known(environment.horovod)):
         settings += (_WITH_NCCL,)  # A build has it only when asked.
-    options = ["--force-reinstall", "--no-deps", "--no-cache-dir", "--no-build-isolation"]
-    pip = [environment.python.executable, "-m", "pip", "install", *options]
-    return Run(
-        summary,
-        [
-            "env",
-            "HOROVOD_WITH_TENSORFLOW=1",
-            *settings,
-            *pip,
-            horovod.pin if horovod else "horovod",
-        ],
-    )
+    pin = horovod.pin if horovod else "horovod"
+    return Run(summary, horovod_build(environment.python.executable, pin, settings))
 
 
 @rule("distributed.horovod-tensorflow", Severity.ERROR, checks="Horovod's build")
+@usual_fix("Build it again, against the installed TensorFlow.")
 def horovod_tensorflow(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """Horovod was compiled against another TensorFlow, or against none.
 
@@ -62,12 +57,13 @@ def horovod_tensorflow(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
                     "Its extension works only with the TensorFlow that it was compiled against."
                 ],
                 culprits=["horovod"],
-                fix=_rebuild("Build it again.", environment),
-                accounts_for=[_HOROVOD, about_package("horovod")],
+                fix=_rebuild(horovod_tensorflow.fix.summary, environment),
+                accounts_for=_HOROVOD_FAULTS,
             )
 
 
 @rule("distributed.horovod-mpi", Severity.ERROR, checks="Horovod's build")
+@usual_fix("Load the MPI module that it was built with, or build it again with this one.")
 def horovod_mpi(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """Horovod was linked to another MPI than the one that is loaded.
 
@@ -94,13 +90,9 @@ def horovod_mpi(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
                 + ("which is not loaded" if is_lost else f"but mpirun is {loaded}'s"),
                 evidence=[f"It is linked to {library}."],
                 culprits=["horovod", "mpi"],
-                fix=_rebuild(
-                    "Load that MPI's module, or build it with this one.",
-                    environment,
-                    "HOROVOD_WITH_MPI=1",
-                ),
+                fix=_rebuild(horovod_mpi.fix.summary, environment, "HOROVOD_WITH_MPI=1"),
                 severity=None if is_lost or running else Severity.WARNING,
-                accounts_for=[_HOROVOD, about_package("horovod")] if is_lost else [],
+                accounts_for=_HOROVOD_FAULTS if is_lost else [],
             )
 
 

@@ -3,14 +3,24 @@
 import posixpath
 from collections.abc import Iterator
 
+from tfdoctor.diagnose.check import rule
 from tfdoctor.diagnose.check.packages.blame import with_same_failure
-from tfdoctor.diagnose.remedies import Remedy, Run, SetVariables, entry_for, without_folder
-from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.diagnose.remedies import (
+    NEWER_GLIBC,
+    Remedy,
+    SetVariables,
+    entry_for,
+    update_condas_libstdcxx,
+    without_folder,
+)
+from tfdoctor.diagnose.rules import Problem, usual_fix
 from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.knowledge.signatures.load import signatures_of
 from tfdoctor.knowledge.signatures.matching import match
 from tfdoctor.model.environment import Environment
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.steps import TENSORFLOW_IMPORT
 
 
 @rule(
@@ -31,11 +41,12 @@ def musl(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             evidence=["They are built for glibc, so pip finds none to install here."],
             culprits=["musl"],
             fix=Remedy("Use an image with glibc, such as python:slim in place of python:alpine."),
-            accounts_for=["tensorflow"],
+            accounts_for=[TENSORFLOW_IMPORT],
         )
 
 
 @rule("platform.old-library", Severity.ERROR, checks="system libraries")
+@usual_fix("Load a newer GCC module, or use a conda environment or a container.")
 def old_library(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """The loader finds a libstdc++ or a C library that is older than a package needs.
 
@@ -43,7 +54,7 @@ def old_library(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """
     environment = snapshot.environment
     for module, failure in environment.live.failed_imports.items():
-        if found := match(failure, "platform.old-library"):
+        if found := match(failure, signatures_of(old_library.id, "old-library")):
             yield Problem(
                 title=f"{found.groups['name']} is too old for `import {module}`",
                 evidence=[found.meaning],
@@ -61,8 +72,7 @@ def _newer_library(name: str, path: str, environment: Environment) -> Remedy:
     if path in environment.variables.get("LD_PRELOAD", ""):
         return SetVariables("Stop preloading it.", {"LD_PRELOAD": None})
     if name in ("libc", "libm"):
-        return Remedy("Use a container, or the older TensorFlow that `tfdoctor plan` finds.")
+        return NEWER_GLIBC
     if environment.python.layout == "conda" and folder.startswith(environment.python.prefix):
-        update = ["--prefix", environment.python.prefix, "--channel", "conda-forge", "libstdcxx-ng"]
-        return Run("Update conda's copy.", ["conda", "update", *update])
-    return Remedy("Load a newer GCC module, or use a conda environment or a container.")
+        return update_condas_libstdcxx(environment.python.prefix)
+    return old_library.fix

@@ -3,24 +3,27 @@
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import quote
+from tfdoctor.diagnose.check import rule
 from tfdoctor.diagnose.check.known_messages import explained
 from tfdoctor.diagnose.remedies import Remedy, Run, SetVariables
-from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.diagnose.rules import Problem, Trait, usual_fix
 from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.knowledge.signatures.load import signatures_of
 from tfdoctor.knowledge.signatures.matching import match
 from tfdoctor.model.facts import known
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.live import failure_evidence
 from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.steps import CONVOLUTION, PRODUCT, XLA, DeviceStart, Step
 
 _OPS = "an op on each device"
 _OPS_IN_WORDS = {
-    "product": ("compute", "tf.eye(2) @ tf.eye(2)"),
-    "convolution": (
+    PRODUCT: ("compute", "tf.eye(2) @ tf.eye(2)"),
+    CONVOLUTION: (
         "convolve",
         "tf.nn.conv2d(tf.ones((1, 4, 2, 1)), tf.ones((2, 2, 1, 1)), 1, 'VALID')",
     ),
-    "XLA": ("use XLA", "tf.function(lambda x: x**x, jit_compile=True)(tf.ones(2))"),
+    XLA: ("use XLA", "tf.function(lambda x: x**x, jit_compile=True)(tf.ones(2))"),
 }
 
 
@@ -34,20 +37,21 @@ def _reproduce(snapshot: Snapshot, code: str, device: str | None = None) -> Reme
 
 
 @rule("runtime.bad-variable", Severity.ERROR, checks="variables")
+@usual_fix("Unset it.")
 def bad_variable(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """TensorFlow or protobuf refuses the value of a variable, often one set for an old version."""
     environment = snapshot.environment
-    refused: dict[str, tuple[str, list[str]]] = {}
+    refused: dict[str, tuple[str, list[Step]]] = {}
     for subject, failure in environment.live.failures.items():
-        found = match(failure, "runtime.bad-variable")
-        if found and (name := found.signature.variable or "") in environment.variables:
+        found = match(failure, signatures_of(bad_variable.id))
+        if found and (name := found.signature.variables[0]) in environment.variables:
             refused.setdefault(name, (found.meaning, []))[1].append(subject)
     for name, (meaning, subjects) in refused.items():
         yield Problem(
             title=f"{name}={quote(environment.variables[name])} stops TensorFlow",
             evidence=[meaning],
             culprits=[name],
-            fix=SetVariables("Unset it.", {name: None}),
+            fix=SetVariables(bad_variable.fix.summary, {name: None}),
             accounts_for=subjects,
         )
 
@@ -61,12 +65,12 @@ def start_failed(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             evidence=failure_evidence(failure),
             culprits=["tensorflow"],
             fix=_reproduce(snapshot, "tf.config.list_logical_devices()"),
-            subject="start",
+            subject=DeviceStart(),
         )
         yield explained(problem, failure, snapshot, matrix)
 
 
-@rule("runtime.op-failed", Severity.ERROR, checks=_OPS)
+@rule("runtime.op-failed", Severity.ERROR, checks=_OPS, traits=Trait.NAMES_NO_CAUSE)
 def op_failed(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """A small op fails on a device that TensorFlow lists, and no other rule knows why.
 
@@ -74,14 +78,14 @@ def op_failed(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     counts as a failure when the answer is wrong, or when TensorFlow quietly uses another device.
     """
     for device in known(snapshot.environment.live.devices):
-        for op, failure in {"product": device.failure, **device.further_ops}.items():
-            if failure is not None and op in _OPS_IN_WORDS:
-                verb, code = _OPS_IN_WORDS[op]
+        for step, failure in device.failed_ops.items():
+            if step.op in _OPS_IN_WORDS:
+                verb, code = _OPS_IN_WORDS[step.op]
                 problem = Problem(
                     title=f"TensorFlow lists {device.name}, but cannot {verb} on it",
                     evidence=failure_evidence(failure),
                     culprits=[device.name],
                     fix=_reproduce(snapshot, f"print({code})", device.name),
-                    subject=device.name if op == "product" else f"{op} on {device.name}",
+                    subject=step,
                 )
                 yield explained(problem, failure, snapshot, matrix)

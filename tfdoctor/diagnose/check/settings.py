@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import listing, quote
+from tfdoctor.diagnose.check import rule
 from tfdoctor.diagnose.remedies import Remedy, SetVariables
-from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.diagnose.rules import Problem
+from tfdoctor.diagnose.subjects import Variable
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.variables import ONEDNN_CAPS, ONEDNN_SWITCH
 from tfdoctor.model.environment import Environment
@@ -79,7 +81,7 @@ def no_effect(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             evidence=list(dict.fromkeys(idle.values())),
             culprits=list(idle),
             fix=Remedy("TF_NUM_INTRAOP_THREADS and TF_NUM_INTEROP_THREADS size its pools."),
-            accounts_for=list(idle),
+            accounts_for=list(map(Variable, idle)),
             tentative=True,
         )
 

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import count, listing
+from tfdoctor.diagnose.check import rule
 from tfdoctor.diagnose.check.pools import largest_pool, set_threads
-from tfdoctor.diagnose.remedies import Remedy, SetVariables
-from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.diagnose.remedies import SetVariables
+from tfdoctor.diagnose.rules import Problem, usual_fix
+from tfdoctor.diagnose.subjects import Variable
 from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.knowledge.signatures.load import signatures_of
 from tfdoctor.knowledge.signatures.matching import match
-from tfdoctor.model.facts import NotKnown, known, known_or
+from tfdoctor.model.facts import NotKnown, known, known_or, require_known
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.threads import INTRA_OP, MKL, OPENBLAS, OPENMP, OPENMP_BINDERS, thread_count
@@ -48,7 +51,9 @@ def oversubscribed(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     two threads a CPU. TF_NUM_INTEROP_THREADS is not counted, since its spare threads sleep.
     """
     variables = snapshot.environment.variables
-    known(snapshot.environment.tensorflow.location)  # A captured machine has no variables either.
+    require_known(
+        snapshot.environment.tensorflow.location
+    )  # A captured machine has no variables either.
     cpus, holder = _share(snapshot)
     asked = {name: thread_count(variables[name]) for name in _POOLS if name in variables}
     is_capped = known_or(snapshot.allocation.affinity, cpus) <= cpus
@@ -70,7 +75,7 @@ def oversubscribed(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             evidence=evidence,
             culprits=culprits,
             fix=set_threads("Match the CPUs, in your shell or job script.", culprits, cpus),
-            accounts_for=culprits,
+            accounts_for=list(map(Variable, culprits)),
         )
     for name in asked:
         if not asked[name] and variables[name].strip() not in ("", "0"):
@@ -121,6 +126,10 @@ def pinned_by_openmp(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
 
 
 @rule("threads.two-openmp-runtimes", Severity.WARNING, checks="the thread pools")
+@usual_fix(
+    "Install NumPy, TensorFlow and the like from one source: all pip, or all conda. "
+    "KMP_DUPLICATE_LIB_OK only hides the clash, and risks wrong results."
+)
 def two_openmp_runtimes(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """Two copies of Intel's or LLVM's OpenMP runtime are in one process, which can crash or hang.
 
@@ -129,7 +138,9 @@ def two_openmp_runtimes(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]
     """
     live = snapshot.environment.live
     failing = [
-        what for what, one in live.failures.items() if match(one, "threads.two-openmp-runtimes")
+        what
+        for what, one in live.failures.items()
+        if match(one, signatures_of(two_openmp_runtimes.id, "two-openmp"))
     ]
     pools = known(live.runtime.pools) if live.runtime and not failing else ()
     paths = [pool.path for pool in pools if pool.kind in _CLASHING]
@@ -138,8 +149,5 @@ def two_openmp_runtimes(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]
             title="Two OpenMP runtimes are loaded in one process",
             evidence=paths or ["The second one stopped the process with `OMP: Error #15`."],
             culprits=paths or ["openmp"],
-            fix=Remedy(
-                "Install NumPy, TensorFlow and the like from one source: all pip, or all conda."
-            ),
             accounts_for=failing,
         )

@@ -5,25 +5,31 @@ from collections.abc import Iterator
 from packaging.specifiers import SpecifierSet
 
 from tfdoctor.base.wording import gibibytes, listing
-from tfdoctor.diagnose.check.gpu.chain import GPU, UNUSED
-from tfdoctor.diagnose.remedies import Remedy, Run
-from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose.check.gpu.chain import GPU, PORTABLE_LINK, UNUSED
+from tfdoctor.diagnose.remedies import Remedy
+from tfdoctor.diagnose.rules import Problem, usual_fix
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.matrix.solve import Host, as_requirements, newest_first, newest_fit
+from tfdoctor.knowledge.signatures.load import signatures_of
 from tfdoctor.knowledge.signatures.matching import match
 from tfdoctor.model.facts import known, parse_version
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.gpus import cards
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS
 from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.steps import TENSORFLOW_IMPORT
 
 _LONGEST_SHORT_PATH = 259
-_REDISTRIBUTABLE = ["winget", "install", "--exact", "--id", "Microsoft.VCRedist.2015+.x64"]
 _FILE_SYSTEM_KEY = r"HKLM\SYSTEM\CurrentControlSet\Control\FileSystem"
 _SMALL_WSL_MIB = 15 * 1024
 
 
 @rule("platform.windows-dll", Severity.ERROR, checks="Windows' libraries")
+@usual_fix(
+    "Install Microsoft's Visual C++ Redistributable.",
+    ['winget install --exact --id "Microsoft.VCRedist.2015+.x64"'],
+)
 def windows_dll(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """A DLL that TensorFlow's binaries import is missing, or the Visual C++ runtime is too old.
 
@@ -36,12 +42,12 @@ def windows_dll(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         missing = [dll.name for dll in windows.dlls if dll.path is None]
         failure = environment.live.failed_imports.get("tensorflow")
         was_refused = failure and (
-            failure.how == "crashed" or match(failure, "platform.windows-dll")
+            failure.how == "crashed" or match(failure, signatures_of(windows_dll.id, "dll-refused"))
         )
         # Microsoft supports no runtime that is older than the tools which built a program.
         toolset = parse_version(windows.toolset or "0")
         old = [dll for dll in windows.dlls if dll.version and parse_version(dll.version) < toolset]
-        fix: Remedy = Run("Install Microsoft's Visual C++ Redistributable.", _REDISTRIBUTABLE)
+        fix = windows_dll.fix
         if missing:
             title = f"TensorFlow cannot load without {listing(missing)}"
             evidence = "Its binaries import that, and Windows finds no copy that loads."
@@ -53,16 +59,25 @@ def windows_dll(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             title = f"{old[0].name} is too old for this TensorFlow"
             evidence = f"{old[0].path} is {old[0].version}; it was built with {toolset}."
             if "system32" not in (old[0].path or "").lower():
-                fix = Run(f"{fix.summary} Then update or delete that copy.", _REDISTRIBUTABLE)
+                fix = Remedy(f"{fix.summary} Then update or delete that copy.", lines=fix.lines)
         else:
             return
         culprits = missing or [old[0].name]
         yield Problem(
-            title, [evidence], culprits, fix, accounts_for=["tensorflow"], tentative=not missing
+            title,
+            [evidence],
+            culprits,
+            fix,
+            accounts_for=[TENSORFLOW_IMPORT],
+            tentative=not missing,
         )
 
 
 @rule("platform.windows-long-paths", Severity.WARNING, checks="Windows' limit on paths")
+@usual_fix(
+    "Use a shorter folder, or lift the limit as an administrator. Then install again.",
+    [f"reg add {_FILE_SYSTEM_KEY} /v LongPathsEnabled /t REG_DWORD /d 1 /f"],
+)
 def windows_long_paths(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """TensorFlow's longest file names do not fit under this folder within Windows' limit.
 
@@ -77,22 +92,24 @@ def windows_long_paths(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             *TENSORFLOW_DISTRIBUTIONS
         ):
             return
-        value = ["/v", "LongPathsEnabled", "/t", "REG_DWORD", "/d", "1", "/f"]
         yield Problem(
             title="TensorFlow cannot be installed here while long paths are off",
             evidence=[
                 f"Its paths reach {length} characters, and Windows allows {_LONGEST_SHORT_PATH}."
             ],
             culprits=["LongPathsEnabled"],
-            fix=Run(
-                "Use a shorter folder, or lift the limit as an administrator. Then install again.",
-                ["reg", "add", _FILE_SYSTEM_KEY, *value],
-            ),
-            accounts_for=["tensorflow"],
+            accounts_for=[TENSORFLOW_IMPORT],
         )
 
 
-@rule("platform.windows-no-gpu", Severity.WARNING, checks=GPU, explains=["gpu.cpu-only-build"])
+@rule(
+    "platform.windows-no-gpu",
+    Severity.WARNING,
+    checks=GPU,
+    explains=["gpu.cpu-only-build"],
+    traits=PORTABLE_LINK,
+)
+@usual_fix("Set up WSL2, and install tensorflow[and-cuda] inside it.", ["wsl --install"])
 def windows_no_gpu(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """There is an NVIDIA card, but this TensorFlow has no GPU support on native Windows.
 
@@ -112,10 +129,6 @@ def windows_no_gpu(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
                 *_native_pins(snapshot, matrix),
             ],
             culprits=[tensorflow.name],
-            fix=Run(
-                f"Set up WSL2, and install tensorflow[{matrix.cuda_extra.name}] inside it.",
-                ["wsl", "--install"],
-            ),
             accounts_for=[UNUSED],
         )
 

@@ -1,1 +1,7 @@
-"""Sets saved runs or snapshots side by side, and says why they differ."""
+"""Sets saved runs side by side. These rules judge a pair of bench results."""
+
+from tfdoctor.diagnose.compare.pair import RunPair
+from tfdoctor.diagnose.rules import RuleSet
+
+RULES = RuleSet[RunPair](__name__, "compare", ("gate", "causes"))
+rule = RULES.rule

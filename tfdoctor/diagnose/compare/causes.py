@@ -1,82 +1,85 @@
-"""Why one run is slower than another, from their snapshots and their figures."""
+"""Why one run is slower than another. The causes that a user can change come first."""
 
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import count, figure, listing, times
-from tfdoctor.diagnose.bench.conditions import why_too_busy
-from tfdoctor.diagnose.compare.changes import in_words
-from tfdoctor.diagnose.compare.differences import CPUS, HARDWARE, MEMORY_LIMIT
-from tfdoctor.diagnose.compare.pair import Pair
-from tfdoctor.diagnose.remedies import SetVariables
+from tfdoctor.diagnose.compare import rule
+from tfdoctor.diagnose.compare.pair import RunPair
+from tfdoctor.diagnose.remedies import Remedy, SetVariables
+from tfdoctor.diagnose.rules import NOTHING, Problem
+from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.variables import SPEED_PREFIXES
 from tfdoctor.knowledge.workloads import WORKLOADS, title_of
-from tfdoctor.model.bench_figures import NOTHING, advice, fastest, select, twin
+from tfdoctor.model.bench_figures import fastest, select, twin, why_too_busy
+from tfdoctor.model.differences import (
+    CPUS,
+    DRIVER,
+    EMULATOR,
+    GOVERNOR,
+    HARDWARE,
+    MEMORY,
+    MEMORY_LIMIT,
+    PYTHON,
+    Fact,
+    in_words,
+)
 from tfdoctor.model.facts import known_or
-from tfdoctor.model.findings import Finding, Fix, Severity
+from tfdoctor.model.findings import Severity
 from tfdoctor.model.measurements import UNPLACED, Measurement
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS
 
 _SPEED_PACKAGES = (*TENSORFLOW_DISTRIBUTIONS, "tensorflow-probability", "tensorflow-metal", "numpy")
 
 
-def explain_speed(pair: Pair) -> Iterator[Finding]:
-    """The causes that a user can change come first."""
-    for explain in (
-        _obstacles,
-        _settings,
-        _cpus,
-        _versions,
-        _hardware,
-        _one_core,
-        _scaling,
-        _memory,
-        _suits,
-    ):
-        yield from explain(pair)
-
-
-def _obstacles(pair: Pair) -> Iterator[Finding]:
+@rule("compare.not-comparable", Severity.WARNING)
+def not_comparable(pair: RunPair, matrix: Matrix) -> Iterator[Problem]:
+    """A run was busy or interrupted, or they timed different things."""
     reasons = [] if pair.common else ["They have no case in common."]
     for name, run in pair.named:
-        reasons += [f"{name} was interrupted."] * run.was_interrupted
-        reasons += [f"{name}'s machine was busy. {why}"] if (why := why_too_busy(run)) else []
+        if run.was_interrupted:
+            reasons.append(f"{name} was interrupted.")
+        if why := why_too_busy(run):
+            reasons.append(f"{name}'s machine was busy. {why}")
     samplers = [
         {one.variant for one in select(run.measurements, workload="hmc")} for _, run in pair.named
     ]
     if all(samplers) and samplers[0] != samplers[1]:
         reasons.append("One ran MCMC in TensorFlow Probability, and one in plain TensorFlow.")
-    versions = [run.snapshot.doctor_version for _, run in pair.named]
-    if versions[0] != versions[1]:
+    doctors = [run.snapshot.doctor_version for _, run in pair.named]
+    if doctors[0] != doctors[1]:
         reasons.append(
-            f"They were timed by tfdoctor {listing(versions)}, whose workloads may differ."
+            f"They were timed by tfdoctor {listing(doctors)}, whose workloads may differ."
         )
     if reasons:
         title = f"A and {pair.name} cannot be compared{' in full' if pair.common else ''}"
-        fix = Fix("Run both again, to their end, with the same options and nothing else running.")
-        yield advice("compare.not-comparable", title, reasons, fix, severity=Severity.WARNING)
+        fix = Remedy(
+            "Run both again, to their end, with the same options and nothing else running."
+        )
+        yield Problem(title, reasons, fix=fix)
 
 
-def _with_effects(pair: Pair, lines: list[str]) -> list[str]:
+def _with_effects(pair: RunPair, lines: list[str]) -> list[str]:
     return [*lines, *(pair.effects()[:3] or ["No figure is clearly different for it."])]
 
 
-def _settings(pair: Pair) -> Iterator[Finding]:
+@rule("compare.settings", Severity.INFO)
+def settings(pair: RunPair, matrix: Matrix) -> Iterator[Problem]:
+    """The runs differ in their settings. It says what the figures show of that."""
     changed = {
-        name: one
-        for what, one in pair.changed.items()
-        if (name := what.removeprefix("variable ")) != what and name.startswith(SPEED_PREFIXES)
+        fact.name: difference
+        for fact, difference in pair.changed.items()
+        if fact.kind == "variable" and fact.name.startswith(SPEED_PREFIXES)
     }
     if changed:
         undo = SetVariables(
             f"To give {pair.name} the settings of A:",
             {name: one.values[0] for name, one in changed.items()},
         )
-        yield advice(
-            "compare.settings",
+        yield Problem(
             f"{pair.name} ran with another {listing(changed)}",
             _with_effects(pair, [in_words(one, pair.name) for one in changed.values()]),
-            undo.as_fix(pair.other.snapshot),
             list(changed),
+            undo,
         )
 
 
@@ -85,7 +88,9 @@ def _is_large_op(one: Measurement) -> bool:
     return is_large and one.is_default and one.device.startswith("CPU")
 
 
-def _cpus(pair: Pair) -> Iterator[Finding]:
+@rule("compare.cpu-count", Severity.INFO)
+def cpu_count(pair: RunPair, matrix: Matrix) -> Iterator[Problem]:
+    """The runs could use different numbers of CPUs. It says what the figures show of that."""
     if CPUS not in pair.changed:
         return
     ours, theirs = pair.changed[CPUS].values
@@ -103,40 +108,39 @@ def _cpus(pair: Pair) -> Iterator[Finding]:
     evidence.append(
         f"In large ops, {pair.speed(ratio)}." if ratio else "Large ops are not clearly different."
     )
-    fix = Fix("Give the held run more CPUs.") if len(culprits) > 1 else NOTHING
+    fix = Remedy("Give the held run more CPUs.") if len(culprits) > 1 else NOTHING
     title = f"{pair.name} could use {count(int(theirs or 0), 'CPU')}, and A {ours}"
-    yield advice("compare.cpu-count", title, evidence, fix, list(dict.fromkeys(culprits)))
+    yield Problem(title, evidence, list(dict.fromkeys(culprits)), fix)
 
 
-def _versions(pair: Pair) -> Iterator[Finding]:
-    names = ("Python", "NVIDIA's driver", *(f"package {name}" for name in _SPEED_PACKAGES))
-    if changed := [pair.changed[name] for name in names if name in pair.changed]:
+@rule("compare.versions", Severity.INFO)
+def versions(pair: RunPair, matrix: Matrix) -> Iterator[Problem]:
+    """The runs differ in their packages' versions. It says what the figures show of that."""
+    facts = (PYTHON, DRIVER, *(Fact(name, "package") for name in _SPEED_PACKAGES))
+    if changed := [fact for fact in facts if fact in pair.changed]:
         is_alone = pair.changed.keys().isdisjoint((*HARDWARE, CPUS))
-        lines = [in_words(one, pair.name) for one in changed]
-        culprits = [one.what.removeprefix("package ") for one in changed]
-        yield advice(
-            "compare.versions",
+        lines = [in_words(pair.changed[fact], pair.name) for fact in changed]
+        culprits = [fact.name for fact in changed]
+        yield Problem(
             f"{pair.name} ran other versions of {listing(culprits)}",
             _with_effects(pair, lines) if is_alone else lines,
-            NOTHING if is_alone else Fix("Use the same ones, to tell them from the machines."),
             culprits,
+            NOTHING if is_alone else Remedy("Use the same ones, to tell them from the machines."),
         )
 
 
-def _hardware(pair: Pair) -> Iterator[Finding]:
-    names = (*HARDWARE, "governor", "emulator")
-    if changed := [pair.changed[name] for name in names if name in pair.changed]:
-        lines = (in_words(one, pair.name) for one in changed)
-        yield advice(
-            "compare.hardware",
-            f"{pair.name} ran on other hardware",
-            lines,
-            NOTHING,
-            [one.what for one in changed],
-        )
+@rule("compare.hardware", Severity.INFO)
+def hardware(pair: RunPair, matrix: Matrix) -> Iterator[Problem]:
+    """The runs differ in their hardware. It says what the figures show of that."""
+    if changed := [fact for fact in (*HARDWARE, GOVERNOR, EMULATOR) if fact in pair.changed]:
+        lines = [in_words(pair.changed[fact], pair.name) for fact in changed]
+        yield Problem(f"{pair.name} ran on other hardware", lines, [fact.name for fact in changed])
 
 
-def _one_core(pair: Pair) -> Iterator[Finding]:
+@rule("compare.one-core", Severity.INFO)
+def one_core(pair: RunPair, matrix: Matrix) -> Iterator[Problem]:
+    """The figures differ in the speed of one core."""
+
     def is_python(one: Measurement) -> bool:
         names = ("simulator", "dispatch", "hmc")
         return (
@@ -154,20 +158,21 @@ def _one_core(pair: Pair) -> Iterator[Finding]:
     }
     ratios = {kind: ratio for kind, cases in kinds.items() if (ratio := pair.ratio(cases))}
     if ratios:
-        yield advice(
-            "compare.one-core",
+        yield Problem(
             "On one core, "
             + listing(f"{pair.speed(one)} in {kind}" for kind, one in ratios.items()),
             ["Simulators, eager mode and small ops run on one core, however many there are."],
-            Fix("Run such work on the faster core, or spread it over processes."),
             ["one-core-speed"],
+            Remedy("Run such work on the faster core, or spread it over processes."),
         )
 
 
-def _scaling(pair: Pair) -> Iterator[Finding]:
+@rule("compare.scaling", Severity.INFO)
+def scaling(pair: RunPair, matrix: Matrix) -> Iterator[Problem]:
+    """The figures differ in what more cores gain."""
     lines, efficiencies = [], []
     for name, run in pair.named:
-        one_core = select(
+        products = select(
             run.measurements,
             workload="matmul",
             intra_op=1,
@@ -175,7 +180,7 @@ def _scaling(pair: Pair) -> Iterator[Finding]:
             mode="graph",
             dtype="float32",
         )
-        usual = (twin(run.measurements, one, intra_op=None, inter_op=None) for one in one_core)
+        usual = (twin(run.measurements, one, intra_op=None, inter_op=None) for one in products)
         whole, cpu = next(usual, None), run.snapshot.machine.cpu
         if whole is None:
             return
@@ -184,7 +189,7 @@ def _scaling(pair: Pair) -> Iterator[Finding]:
             for one in select(run.measurements, workload="matmul", device="CPU:0")
             if not one.details
         ]
-        speed_up = fastest(larger).value / one_core[0].value
+        speed_up = fastest(larger).value / products[0].value
         cores = max(
             1, known_or(run.snapshot.allocation.cpus, whole.threads) // cpu.threads_per_core
         )
@@ -192,22 +197,18 @@ def _scaling(pair: Pair) -> Iterator[Finding]:
         lines.append(f"{name}: {times(speed_up)} as fast on {count(cores, 'core')} as on one.")
     if min(efficiencies) < 0.6 * max(efficiencies):
         worse = "A" if efficiencies[0] < efficiencies[1] else pair.name
-        fix = Fix(f"On {worse}, run several smaller processes side by side.")
-        yield advice(
-            "compare.scaling",
-            f"{worse} gains much less from each further core",
-            lines,
-            fix,
-            ["scaling"],
-        )
+        fix = Remedy(f"On {worse}, run several smaller processes side by side.")
+        yield Problem(f"{worse} gains much less from each further core", lines, ["scaling"], fix)
 
 
-def _memory(pair: Pair) -> Iterator[Finding]:
+@rule("compare.memory", Severity.INFO)
+def memory(pair: RunPair, matrix: Matrix) -> Iterator[Problem]:
+    """The figures differ in the speed of memory."""
     cases = pair.where(lambda one: one.workload == "bandwidth" and one.device == "CPU:0")
     largest = sorted(cases, key=lambda both: both[0].size)[-1:]
     sizes = [
         in_words(pair.changed[name], pair.name)
-        for name in ("memory", MEMORY_LIMIT)
+        for name in (MEMORY, MEMORY_LIMIT)
         if name in pair.changed
     ]
     if ratio := pair.ratio(largest):
@@ -215,25 +216,15 @@ def _memory(pair: Pair) -> Iterator[Finding]:
         figures = (
             f"{figure(theirs.value)} against {figure(ours.value)} GB/s, with all of its threads."
         )
-        yield advice(
-            "compare.memory",
-            f"In reading memory, {pair.speed(ratio)}",
-            [figures, *sizes],
-            NOTHING,
-            ["memory"],
-        )
+        yield Problem(f"In reading memory, {pair.speed(ratio)}", [figures, *sizes], ["memory"])
     elif sizes:
-        yield advice(
-            "compare.memory",
-            f"{pair.name} has another amount of memory",
-            sizes,
-            NOTHING,
-            ["memory"],
-        )
+        yield Problem(f"{pair.name} has another amount of memory", sizes, ["memory"])
 
 
-def _suits(pair: Pair) -> Iterator[Finding]:
-    """Each run on its best device and setting, at the largest size that both have."""
+@rule("compare.suits", Severity.INFO)
+def suits(pair: RunPair, matrix: Matrix) -> Iterator[Problem]:
+    """Which machine suits which work, each at its best."""
+    # Each run on its best device and setting, at the largest size that both have.
     better: dict[str, list[str]] = {"A": [], pair.name: []}
     for name in (one.name for one in WORKLOADS.values() if one.kind in ("model", "python")):
         sizes = [ours.size for ours, _ in pair.common if ours.workload == name]
@@ -257,9 +248,4 @@ def _suits(pair: Pair) -> Iterator[Finding]:
             if lines
             else f"Neither A nor {pair.name} is clearly faster at its best"
         )
-        yield advice(
-            "compare.suits",
-            title,
-            lines or ["Each was taken on its best device, mode and setting."],
-            NOTHING,
-        )
+        yield Problem(title, lines or ["Each was taken on its best device, mode and setting."])

@@ -1,62 +1,83 @@
-"""It worked last week: what changed?"""
+"""It worked last week: what changed? These rules judge a pair of snapshots."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from tfdoctor.base.wording import count, value_or_none
-from tfdoctor.diagnose.compare.differences import differences
-from tfdoctor.diagnose.engine import diagnose
+from tfdoctor.base.wording import count
+from tfdoctor.diagnose.check.verdict import diagnose
+from tfdoctor.diagnose.engine import judge
+from tfdoctor.diagnose.remedies import Remedy
+from tfdoctor.diagnose.rules import Problem, RuleSet
 from tfdoctor.knowledge.matrix.query import Matrix
-from tfdoctor.model.bench_figures import NOTHING, advice
-from tfdoctor.model.findings import Finding, Fix, Severity
+from tfdoctor.model.differences import DRIVER, KERNEL, Fact, differences, in_words
+from tfdoctor.model.findings import Finding, Severity
 from tfdoctor.model.measurements import Difference
 from tfdoctor.model.snapshot import Snapshot
 
 
-def in_words(difference: Difference, name: str) -> str:
-    before, after = map(value_or_none, difference.values)
-    return f"{difference.what}: {before} in A, {after} in {name}."
+class Changes(NamedTuple):
+    name: str  # The later snapshot's letter.
+    later: Snapshot
+    facts: dict[Fact, Difference]
+    new: list[Finding]
+    gone: list[Finding]
+    has_timings: bool
+
+
+RULES = RuleSet[Changes](__name__, "compare")
+rule = RULES.rule
 
 
 def explain_changes(
-    first: Snapshot, other: Snapshot, name: str, matrix: Matrix, has_timings: bool
+    first: Snapshot, later: Snapshot, name: str, matrix: Matrix, has_timings: bool
 ) -> Iterator[Finding]:
     """The problems that only the later one has, each with the changes to its culprits."""
-    changed = differences([first, other])
-    before, after = (_problems(snapshot, matrix) for snapshot in (first, other))
+    facts = differences([first, later])
+    before, after = (_problems(snapshot, matrix) for snapshot in (first, later))
     new = [finding for key, finding in after.items() if key not in before]
+    gone = [finding for key, finding in before.items() if key not in after]
     for finding in new:
-        causes = (one for one in changed if _concerns(one, finding.culprits))
-        evidence = (*(f"Changed: {in_words(one, name)}" for one in causes), *finding.evidence)
+        causes = (facts[fact] for fact in facts if _concerns(fact, finding.culprits))
+        evidence = (*(f"Changed: {in_words(cause, name)}" for cause in causes), *finding.evidence)
         yield replace(finding, title=f"New in {name}: {finding.title}", evidence=evidence)
-    if gone := [finding.title for key, finding in before.items() if key not in after]:
-        title = f"{name} does not show {count(len(gone), 'problem')} that A has"
-        yield advice("compare.problems-gone", title, gone, NOTHING)
-    if not new and not has_timings:
-        title = f"{name} has no problem that A lacks"
-        was_run = other.environment.live.imported("tensorflow")
-        evidence = (
-            f"They differ in {count(len(changed), 'fact')}."
-            if changed
-            else "No recorded fact differs.",
-            *(() if was_run else (f"TensorFlow was not seen to import in {name}.",)),
-        )
-        fix = Fix(
-            "If it behaves differently, try undoing the differences one at a time."
-            if changed
-            else "Look at the script and its data."
-        )
-        yield advice("compare.no-new-problem", title, evidence, fix)
+    changes = Changes(name, later, facts, new, gone, has_timings)
+    yield from judge(RULES.all(), changes, matrix).findings
+
+
+@rule("compare.problems-gone", Severity.INFO)
+def problems_gone(changes: Changes, matrix: Matrix) -> Iterator[Problem]:
+    """The problems that only the first snapshot has."""
+    if gone := [finding.title for finding in changes.gone]:
+        title = f"{changes.name} does not show {count(len(gone), 'problem')} that A has"
+        yield Problem(title, gone)
+
+
+@rule("compare.no-new-problem", Severity.INFO)
+def no_new_problem(changes: Changes, matrix: Matrix) -> Iterator[Problem]:
+    """The later snapshot has no error or warning that the first lacks."""
+    if changes.new or changes.has_timings:
+        return
+    evidence, fix = ["No recorded fact differs."], Remedy("Look at the script and its data.")
+    if changes.facts:
+        evidence = [f"They differ in {count(len(changes.facts), 'fact')}."]
+        fix = Remedy("If it behaves differently, try undoing the differences one at a time.")
+    if not changes.later.environment.live.imported("tensorflow"):
+        evidence.append(f"TensorFlow was not seen to import in {changes.name}.")
+    yield Problem(f"{changes.name} has no problem that A lacks", evidence, fix=fix)
 
 
 def _problems(snapshot: Snapshot, matrix: Matrix) -> dict[object, Finding]:
-    findings = diagnose(snapshot, matrix).findings
-    return {(one.rule, one.culprits): one for one in findings if one.severity is not Severity.INFO}
+    return {
+        (finding.rule, finding.culprits): finding
+        for finding in diagnose(snapshot, matrix).findings
+        if finding.severity is not Severity.INFO
+    }
 
 
-def _concerns(difference: Difference, culprits: Sequence[str]) -> bool:
-    what = difference.what
-    is_driver = what in ("NVIDIA's driver", "kernel") and "nvidia-driver" in culprits
+def _concerns(fact: Fact, culprits: Sequence[str]) -> bool:
+    if fact in (DRIVER, KERNEL):
+        return "nvidia-driver" in culprits
     # TensorFlow is the other party to every clash of versions.
-    return is_driver or what.partition(" ")[2] in (*culprits, "tensorflow")
+    return bool(fact.kind) and fact.name in (*culprits, "tensorflow")

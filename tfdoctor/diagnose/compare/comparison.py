@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from msgspec.structs import asdict
 
 from tfdoctor.base.errors import BadInput
-from tfdoctor.diagnose.compare.causes import explain_speed
+from tfdoctor.diagnose.compare import RULES
 from tfdoctor.diagnose.compare.changes import explain_changes
-from tfdoctor.diagnose.compare.differences import differences
-from tfdoctor.diagnose.compare.gate import gate
-from tfdoctor.diagnose.compare.pair import Pair
+from tfdoctor.diagnose.compare.pair import RunPair
+from tfdoctor.diagnose.engine import in_order, judge
 from tfdoctor.knowledge.matrix.query import Matrix
-from tfdoctor.model.findings import Finding
+from tfdoctor.model.differences import differences
+from tfdoctor.model.findings import Finding, Unchecked
 from tfdoctor.model.measurements import (
     BenchResult,
     ComparedCase,
@@ -19,14 +19,11 @@ from tfdoctor.model.measurements import (
     Comparison,
     Figure,
     Measurement,
+    letter,
     snapshot_of,
 )
 from tfdoctor.model.snapshot import Snapshot
-from tfdoctor.model.speed import judge_across_runs, ratio_interval
-
-
-def letter(index: int) -> str:
-    return chr(ord("A") + index)
+from tfdoctor.model.speed import compare_across_runs, ratio_interval
 
 
 def compare_runs(
@@ -43,18 +40,22 @@ def compare_runs(
             raise BadInput(f"--fail-if-slower needs timings, and {file} is not a bench result.")
         results = []
     findings: list[Finding] = []
+    unknown: list[Unchecked] = []
     for index in range(1, len(runs)):
         findings += explain_changes(
             snapshots[0], snapshots[index], letter(index), matrix, bool(results)
         )
         if results:
-            pair = Pair(results[0], results[index], letter(index))
-            findings += [*gate(pair, most_percent), *explain_speed(pair)]
+            pair = RunPair(results[0], results[index], letter(index), most_percent)
+            diagnosis = judge(RULES.all(), pair, matrix, snapshots[index])
+            findings += diagnosis.findings
+            unknown += diagnosis.unchecked
     return Comparison(
         runs=tuple(ComparedRun(file, one) for (file, _), one in zip(runs, snapshots, strict=True)),
         cases=_cases(results),
-        differences=differences(snapshots),
-        findings=tuple(sorted(findings, key=lambda finding: finding.severity.rank)),
+        differences=tuple(differences(snapshots).values()),
+        findings=in_order(findings),
+        unknown=tuple(unknown),
     )
 
 
@@ -74,7 +75,7 @@ def _figure(measured: Measurement | None, baseline: Measurement | None) -> Figur
     own = measured.value, measured.low, measured.high
     if baseline is None:
         return Figure(*own, None, None)
-    verdict = judge_across_runs(measured, baseline)
+    verdict = compare_across_runs(measured, baseline)
     return Figure(
         *own, measured.value / baseline.value, verdict, *ratio_interval(measured, baseline)
     )

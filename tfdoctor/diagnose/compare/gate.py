@@ -3,34 +3,46 @@
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import count, figure
-from tfdoctor.diagnose.compare.pair import Pair
-from tfdoctor.model.bench_figures import advice
-from tfdoctor.model.findings import Finding, Fix, Severity
+from tfdoctor.diagnose.compare import rule
+from tfdoctor.diagnose.compare.pair import RunPair
+from tfdoctor.diagnose.remedies import Remedy
+from tfdoctor.diagnose.rules import Problem
+from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.model.findings import Severity
 
 _MOST_LISTED = 8
 
 
-def gate(pair: Pair, most_percent: float | None) -> Iterator[Finding]:
-    """What cannot be verified fails it."""
-    if most_percent is None:
+@rule("compare.slower", Severity.ERROR)
+def too_slow(pair: RunPair, matrix: Matrix) -> Iterator[Problem]:
+    """With `--fail-if-slower PERCENT`, some case has clearly lost more of A's speed than that."""
+    if (most_percent := pair.most_percent) is None:
         return
     if slower := pair.clearly("slower", 1 / (1 - most_percent / 100)):
         slower.sort(key=lambda both: both[1].value / both[0].value)
-        yield advice(
-            "compare.slower",
+        yield Problem(
             f"{pair.name} is over {most_percent:g}% slower than A in {count(len(slower), 'case')}",
-            (
+            [
                 f"{ours}: {figure(theirs.value)} against {figure(ours.value)} {ours.unit}."
                 for ours, theirs in slower[:_MOST_LISTED]
-            ),
-            Fix("The other findings say why, where that is known."),
+            ],
             list(dict.fromkeys(ours.workload for ours, _ in slower)),
-            Severity.ERROR,
+            Remedy("The other findings say why, where that is known."),
         )
+
+
+@rule("compare.unverified", Severity.ERROR)
+def unverified(pair: RunPair, matrix: Matrix) -> Iterator[Problem]:
+    """With `--fail-if-slower`, it cannot be verified that B is as fast as A.
+
+    A run was interrupted, they share no case, or B lost a case or a device.
+    """
+    if pair.most_percent is None:
+        return
     reasons = [f"{case} was measured in A only." for case in pair.lost[:_MOST_LISTED]]
     reasons += [] if pair.common else ["They have no case in common."]
     reasons += [f"{name} was interrupted." for name, run in pair.named if run.was_interrupted]
     if reasons:
         title = f"It cannot be verified that {pair.name} is as fast as A"
-        fix = Fix("Run both to their end, with the same options.")
-        yield advice("compare.unverified", title, reasons, fix, severity=Severity.ERROR)
+        fix = Remedy("Run both to their end, with the same options.")
+        yield Problem(title, reasons, fix=fix)

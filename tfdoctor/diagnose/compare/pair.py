@@ -7,20 +7,23 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from tfdoctor.base.wording import times
-from tfdoctor.diagnose.compare.differences import differences
+from tfdoctor.model.differences import Fact, differences
 from tfdoctor.model.measurements import BenchResult, Case, Difference, Measurement, Verdict
-from tfdoctor.model.speed import SMALLEST_RATIO_THAT_MATTERS, judge_across_runs
+from tfdoctor.model.speed import (
+    LEAST_RATIO_OF_A_LONE_CASE,
+    SMALLEST_RATIO_THAT_MATTERS,
+    compare_across_runs,
+)
 
 Both = tuple[Measurement, Measurement]  # A's, then the other run's.
 
-_ALONE = 1.6
-
 
 @dataclass(frozen=True)
-class Pair:
+class RunPair:
     first: BenchResult
     other: BenchResult
     name: str  # The other run's letter.
+    most_percent: float | None = None  # Of --fail-if-slower.
 
     @property
     def named(self) -> tuple[tuple[str, BenchResult], ...]:
@@ -45,8 +48,8 @@ class Pair:
         ]
 
     @functools.cached_property
-    def changed(self) -> dict[str, Difference]:
-        return {one.what: one for one in differences([self.first.snapshot, self.other.snapshot])}
+    def changed(self) -> dict[Fact, Difference]:
+        return differences([self.first.snapshot, self.other.snapshot])
 
     def where(self, test: Callable[[Measurement], bool]) -> list[Both]:
         return [both for both in self.common if test(both[0])]
@@ -56,7 +59,7 @@ class Pair:
         if not cases:
             return None
         ratio = statistics.geometric_mean(theirs.value / ours.value for ours, theirs in cases)
-        verdicts = [judge_across_runs(theirs, ours) for ours, theirs in cases]
+        verdicts = [compare_across_runs(theirs, ours) for ours, theirs in cases]
         agreeing = verdicts.count("faster" if ratio > 1 else "slower")
         return ratio if 2 * agreeing >= len(cases) else None
 
@@ -76,14 +79,14 @@ class Pair:
             by_work.setdefault((both[0].workload, both[0].device), []).append(both)
 
         def past(cases: Sequence[Both], ratio: float) -> list[Both]:
-            return [both for both in cases if judge_across_runs(*both[::-1], ratio) == verdict]
+            return [both for both in cases if compare_across_runs(*both[::-1], ratio) == verdict]
 
         found = []
         for cases in by_work.values():
             is_borne_out = len(past(cases, min(least, SMALLEST_RATIO_THAT_MATTERS))) >= min(
                 2, len(cases)
             )
-            found += past(cases, least if is_borne_out else max(least, _ALONE))
+            found += past(cases, least if is_borne_out else max(least, LEAST_RATIO_OF_A_LONE_CASE))
         return found
 
     def effects(self) -> list[str]:

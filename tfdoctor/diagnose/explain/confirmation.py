@@ -5,23 +5,22 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from msgspec.structs import replace
-from packaging.version import Version
 
-from tfdoctor.diagnose.engine import diagnose
-from tfdoctor.diagnose.log.causes import Cause
+from tfdoctor.diagnose.check.gpu.driver import driver_library_missing
+from tfdoctor.diagnose.check.verdict import diagnose
+from tfdoctor.diagnose.log.causes import NOTHING_TO_DO, Cause
 from tfdoctor.diagnose.log.fixes import fix_for_target
 from tfdoctor.diagnose.log.scanning import scan
-from tfdoctor.diagnose.rules import all_rules
+from tfdoctor.diagnose.registry import find_rule
+from tfdoctor.diagnose.rules import Trait
 from tfdoctor.knowledge.matrix.query import Matrix
-from tfdoctor.model.facts import NotKnown, Unknown, known_or
-from tfdoctor.model.findings import Finding, Fix, Severity
+from tfdoctor.model.facts import Unknown, known_or
+from tfdoctor.model.findings import Finding, Fix, Severity, most_severe
 from tfdoctor.model.snapshot import Snapshot
-
-_NO_DRIVER = "gpu.driver-library-missing"
 
 
 @dataclass(frozen=True)
-class Target:
+class Confirmer:
     snapshot: Snapshot
     matrix: Matrix
 
@@ -30,35 +29,33 @@ class Target:
         return diagnose(self.snapshot, self.matrix).findings
 
     @property
-    def tensorflow(self) -> Version | None:
-        try:
-            package = self.snapshot.environment.tensorflow_package()
-            return package.release if package else None
-        except NotKnown:
-            return None
-
-    @property
     def errors(self) -> list[str]:
         errors = (one for one in self.findings if one.severity is Severity.ERROR)
         return [f"`check` finds there: {one.title} ({one.rule})." for one in errors]
 
     def confirm(self, cause: Cause, finding: Finding, quotes: Sequence[str]) -> Finding:
         """A rule that has seen the machine knows better than a message does."""
-        if cause.is_harmless:
+        if cause.signature.harmless:
             return finding
         if own := self._same_cause(cause):
+            with_effects = finding if finding.effects else own
             return replace(
                 own,
-                severity=min(own.severity, finding.severity, key=lambda one: one.rank),
+                severity=most_severe([own.severity, finding.severity]),
                 evidence=(*quotes, "Confirmed in that environment.", *own.evidence),
-                consequences=finding.consequences or own.consequences,
+                consequences=with_effects.consequences,
+                effects=with_effects.effects,
+                log_place=finding.log_place,
             )
-        if cause.rule == _NO_DRIVER and known_or(self.snapshot.machine.gpus, None) == ():
+        if (
+            cause.rule is driver_library_missing
+            and known_or(self.snapshot.machine.gpus, None) == ()
+        ):
             if finding.severity is Severity.INFO:
                 verdict = "Confirmed as harmless: that machine shows no NVIDIA GPU."
-                return replace(finding, evidence=(*quotes, verdict), fix=Fix("Nothing to do."))
+                return replace(finding, evidence=(*quotes, verdict), fix=Fix(NOTHING_TO_DO))
             return _with(finding, "That machine shows no NVIDIA GPU.")
-        if cause.rule not in {rule.id for rule in all_rules()}:
+        if cause.rule.command != "check":
             return replace(finding, fix=fix_for_target(cause, self.snapshot, self.matrix))
         if isinstance(attempt := self.snapshot.environment.live.tensorflow, Unknown):
             return _with(finding, f"Not confirmed: TensorFlow was not run there ({attempt.why}).")
@@ -69,7 +66,9 @@ class Target:
         return _with(finding, doubt, *self.errors)
 
     def _same_cause(self, cause: Cause) -> Finding | None:
-        rules = {rule for one in cause.family for rule in (one.rule, *one.signature.confirmed_by)}
+        rules = {
+            rule for one in cause.family for rule in (one.rule.id, *one.signature.confirmed_by)
+        }
         found = [one for one in self.findings if one.rule in rules and _may_agree(one, cause)]
         if not found and self._fails_alike(cause):
             # The same message has another cause there, such as a copy on PYTHONPATH.
@@ -83,11 +82,9 @@ class Target:
 
 
 def _may_agree(finding: Finding, cause: Cause) -> bool:
-    """These rules are about any of many packages, so the culprit must be the same too."""
-    is_general = finding.rule.startswith(
-        ("packages.companion-", "packages.outside-", "packages.un")
-    )
-    return not is_general or not set(finding.culprits).isdisjoint(cause.culprits)
+    if Trait.ANY_PACKAGE in find_rule(finding.rule).traits:
+        return not set(finding.culprits).isdisjoint(cause.culprits)
+    return True
 
 
 def _with(finding: Finding, *evidence: str) -> Finding:

@@ -14,7 +14,7 @@ from tfdoctor.diagnose.log.tracebacks import (
     op_error_below,
     was_ignored,
 )
-from tfdoctor.knowledge.signatures.log_signatures import log_signatures
+from tfdoctor.knowledge.signatures.load import log_signatures
 from tfdoctor.model.findings import Severity
 
 _NEAR_LINES = 200

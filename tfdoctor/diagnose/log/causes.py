@@ -1,18 +1,23 @@
 """What one signature's sightings say, before it is weighed against the others."""
 
+import dataclasses
 import re
 import string
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from tfdoctor.diagnose.log.scanning import Sighting
 from tfdoctor.diagnose.log.tracebacks import exception_line, frames
-from tfdoctor.knowledge.signatures.log_signatures import LogSignature
-from tfdoctor.model.explanations import HARMLESS
+from tfdoctor.diagnose.registry import find_rule
+from tfdoctor.diagnose.remedies import Remedy
+from tfdoctor.diagnose.rules import NOTHING, Rule
+from tfdoctor.knowledge.signatures.schema import Signature
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.packages import normalised
 
 PYTHON = "{python}"  # In a command, until the interpreter is known.
+NOTHING_TO_DO = "Nothing to do."
 UNNAMED_CALLER = "a package"
 _MESSENGERS = ("numpy", "google")  # They raise on behalf of their caller.
 # As in "Skipping the plug-in: No module named 'x'". A lone word before it is `python -m`.
@@ -23,7 +28,8 @@ _CAUGHT = re.compile(
 
 @dataclass
 class Cause:
-    signature: LogSignature
+    signature: Signature
+    rule: Rule[Any]
     sightings: list[Sighting]
     values: dict[str, str]
     severity: Severity
@@ -31,21 +37,16 @@ class Cause:
     title: str
     evidence: list[str]
     culprits: list[str]
+    general_fix: str  # Before any lookup.
     fix: str
     install: list[str]
     variables: list[str]
     commands: list[str]
+    code: Sequence[str]
     needs_check: bool  # Whether only a look at the machine can tell more.
+    is_left_to_fix: bool = False  # Only `tfdoctor fix` can find the version to install.
     alike: list["Cause"] = field(default_factory=list)  # The same thing, in other words.
     consequences: list["Cause"] = field(default_factory=list)
-
-    @property
-    def rule(self) -> str:
-        return self.signature.rule
-
-    @property
-    def is_harmless(self) -> bool:
-        return self.title.startswith(HARMLESS)
 
     @property
     def family(self) -> list["Cause"]:
@@ -53,7 +54,7 @@ class Cause:
         return [self, *others]
 
 
-def cause_from(signature: LogSignature, sightings: list[Sighting], **given: str) -> Cause | None:
+def cause_from(signature: Signature, sightings: list[Sighting], **given: str) -> Cause | None:
     """None if the sightings do not count."""
     sightings = [one for one in sightings if one.words and _is_in_place(one, signature)]
     raised = [one for one in sightings if _was_raised(one, signature)]
@@ -68,31 +69,43 @@ def cause_from(signature: LogSignature, sightings: list[Sighting], **given: str)
     if not raised and all(_CAUGHT.match(one.passage.line) for one in sightings):
         severity = max(severity, Severity.WARNING, key=lambda one: one.rank)
     stops = bool(raised) or (severity is Severity.ERROR and not signature.survivable)
+    rule, culprits = find_rule(signature.rule), _filled(signature.culprits, values)
+    fix = _fix_of(signature, rule)
+    summary = fix.summary.format(**values, culprit="".join(culprits[:1]))
     return Cause(
         signature,
+        rule,
         sightings,
         values,
         severity,
         stops,
         title=signature.title.format(**values),
         evidence=_filled([signature.meaning, *signature.notes], values),
-        culprits=_filled(signature.culprits, values),
-        fix=signature.fix.format(**values),
+        culprits=culprits,
+        general_fix=summary,
+        fix=summary,
         install=_filled(signature.install, values),
         variables=list(signature.variables),
-        commands=_filled(signature.commands, values),
+        commands=[*fix.lines, *_filled(signature.commands, values)],
+        code=[*fix.code, *signature.code],
         needs_check=signature.ambiguous,
     )
 
 
-def _is_in_place(sighting: Sighting, signature: LogSignature) -> bool:
+def _fix_of(signature: Signature, rule: Rule[Any]) -> Remedy:
+    if signature.fix or (signature.harmless and rule.fix is NOTHING):
+        return Remedy(signature.fix or NOTHING_TO_DO)
+    return dataclasses.replace(rule.fix, summary=f"{rule.fix.summary} {signature.fix_note}".strip())
+
+
+def _is_in_place(sighting: Sighting, signature: Signature) -> bool:
     if not signature.raised_in:
         return True
     stack = frames(sighting.passage) if exception_line(sighting.passage) is not None else []
     return bool(stack and re.search(signature.raised_in, stack[0].path))
 
 
-def _was_raised(sighting: Sighting, signature: LogSignature) -> bool:
+def _was_raised(sighting: Sighting, signature: Signature) -> bool:
     distance = exception_line(sighting.passage)
     if distance is None or (distance > 0 and signature.severity is Severity.INFO):
         return False

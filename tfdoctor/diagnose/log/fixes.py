@@ -5,10 +5,10 @@ import re
 from packaging.requirements import Requirement
 
 from tfdoctor.base.shell import Shell
-from tfdoctor.diagnose.check.packages.blame import install_keeping_tensorflow
 from tfdoctor.diagnose.installers import Change
 from tfdoctor.diagnose.log.causes import PYTHON, Cause
-from tfdoctor.diagnose.remedies import Install, Run, SetVariables
+from tfdoctor.diagnose.remedies import Install, Remedy
+from tfdoctor.diagnose.safe_install import install_keeping_tensorflow
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.facts import NotKnown
 from tfdoctor.model.findings import Fix
@@ -17,36 +17,35 @@ from tfdoctor.model.snapshot import Snapshot
 _CHECK = "tfdoctor check"
 
 
-def fix_for_any_shell(cause: Cause, is_windows: bool) -> Fix:
+def fix_for_any_shell(cause: Cause, shell: Shell) -> Remedy:
     commands = []
     if cause.install:  # Double quotes serve in sh, cmd.exe and PowerShell alike.
-        requirements = " ".join(f'"{one}"' for one in cause.install)
+        requirements = " ".join(f'"{requirement}"' for requirement in cause.install)
         commands.append(f"python -m pip install {requirements}")
-    commands += Shell.of(is_windows).set_variables(_variables(cause))
-    commands += [command.replace(PYTHON, "python") for command in cause.commands]
-    if not cause.needs_check:
-        return Fix(cause.fix, tuple(commands), cause.signature.code)
-    doubt = "allows several causes" if cause.signature.ambiguous else "does not say all"
-    summary = f"{cause.fix} The log {doubt}; `{_CHECK}` on that machine tells more."
-    return Fix(summary, (*commands, _CHECK), cause.signature.code)
+    commands += shell.set_variables(_variables(cause))
+    commands += [command.replace(PYTHON, "python") for command in _commands(cause)]
+    summary = cause.fix
+    if cause.needs_check:
+        doubt = "allows several causes" if cause.signature.ambiguous else "does not say all"
+        summary += f" The log {doubt}; `{_CHECK}` on that machine tells more."
+        commands.append(_CHECK)
+    return Remedy(summary, lines=commands, code=cause.code)
 
 
 def fix_for_target(cause: Cause, snapshot: Snapshot, matrix: Matrix) -> Fix:
-    environment = snapshot.environment
+    environment, shell = snapshot.environment, snapshot.environment.os.shell
     if environment.interpreter is None:
-        return fix_for_any_shell(cause, environment.os.is_windows)
+        return fix_for_any_shell(cause, shell).as_fix(None)
     fix = _install(cause, snapshot, matrix) if cause.install else Fix(cause.fix)
-    (python,) = Run("", [environment.python.executable]).commands(environment)
-    own = (
-        re.sub(r"^tfdoctor \w+", lambda found: f"{found[0]} --python {PYTHON}", command)
-        for command in cause.commands
-    )
-    commands = (
-        *fix.commands,
-        *SetVariables("", _variables(cause)).commands(environment),
-        *(command.replace(PYTHON, python) for command in own),
-    )
-    return Fix(fix.summary, commands, cause.signature.code)
+    commands = [*fix.commands, *shell.set_variables(_variables(cause))]
+    for command in _commands(cause):
+        on_target = re.sub(r"^tfdoctor \w+", rf"\g<0> --python {PYTHON}", command)
+        commands.append(on_target.replace(PYTHON, shell.command([environment.python.executable])))
+    return Fix(fix.summary, tuple(commands), tuple(cause.code))
+
+
+def _commands(cause: Cause) -> list[str]:
+    return ["tfdoctor fix"] if cause.is_left_to_fix else cause.commands
 
 
 def _install(cause: Cause, snapshot: Snapshot, matrix: Matrix) -> Fix:

@@ -2,30 +2,28 @@
 
 from dataclasses import replace
 
-from tfdoctor.diagnose.explain.confirmation import Target
 from tfdoctor.diagnose.log.fixes import fix_for_target
 from tfdoctor.diagnose.log.scanning import scan
 from tfdoctor.diagnose.log.weighing import weigh
 from tfdoctor.diagnose.remedies import Remedy
-from tfdoctor.diagnose.rules import Problem
+from tfdoctor.diagnose.rules import Problem, Trait
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.live import Failure
 from tfdoctor.model.snapshot import Snapshot
-
-# Their signatures say no more than the rules of those names.
-_NO_CAUSE = ("runtime.op-failed", "import.companion-failed")
 
 
 def with_known_meaning(
     problem: Problem, failure: Failure, snapshot: Snapshot, matrix: Matrix
 ) -> Problem:
-    tensorflow = Target(snapshot, matrix).tensorflow
-    causes = weigh(scan([_as_log(failure, snapshot)]), matrix, tensorflow)
-    cause = next((one for one in causes if one.stops and one.rule not in _NO_CAUSE), None)
+    seen = scan([_as_log(failure, snapshot)])
+    stopping = (cause for cause in weigh(seen, matrix, snapshot) if cause.stops)
+    cause = next(
+        (cause for cause in stopping if Trait.NAMES_NO_CAUSE not in cause.rule.traits), None
+    )
     if cause is None:
         return problem
-    if "tfdoctor fix" in cause.commands:  # It has no rule's finding to act on.
-        cause.fix, cause.commands = cause.signature.fix.format(**cause.values), []
+    if cause.is_left_to_fix:  # `fix` would have no rule's finding to act on.
+        cause.fix, cause.is_left_to_fix = cause.general_fix, False
     fix = fix_for_target(cause, snapshot, matrix)
     return replace(
         problem,

@@ -29,7 +29,7 @@ class _Line(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Record:
+class LogRecord:
     """A line and its neighbours, as far as no other message evidently starts."""
 
     lines: list[_Line]
@@ -77,13 +77,13 @@ class Record:
                 text += ("" if breaks_words and line.width == width else " ") + following.text
         return text
 
-    def without_secrets(self) -> "Record":
+    def without_secrets(self) -> "LogRecord":
         lines = [line._replace(text=scrub_log(line.text)) for line in self.lines]
-        record = Record(lines, self.own, self.widths)
+        record = LogRecord(lines, self.own, self.widths)
         whole = scrub_log(record.joined)
         if whole == record.joined:
             return record
-        return Record([_Line(whole, 0)], 0, [0])  # A secret runs over a line break.
+        return LogRecord([_Line(whole, 0)], 0, [0])  # A secret runs over a line break.
 
     @functools.cached_property
     def joined(self) -> str:
@@ -112,7 +112,7 @@ class Passage:
         return [line.text for line in _lines(self._after)]
 
     @functools.cached_property
-    def record(self) -> Record:
+    def record(self) -> LogRecord:
         most = 2 * _MOST_WRAPPED_LINES  # Every other one may be blank.
         before = _lines(b"\n".join(self._before.rsplit(b"\n", most)[-most:]))
         after = _lines(b"\n".join(self._after.split(b"\n", most)[:most]))
@@ -123,7 +123,7 @@ class Passage:
             first -= 1
         while last < len(lines) - 1 and not _starts_a_record(lines[last + 1].text):
             last += 1
-        return Record(lines[first : last + 1], len(before) - first, [one.width for one in lines])
+        return LogRecord(lines[first : last + 1], len(before) - first, [one.width for one in lines])
 
 
 def _lines(raw: bytes) -> list[_Line]:

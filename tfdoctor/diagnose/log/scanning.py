@@ -4,21 +4,18 @@ import bisect
 import collections
 import functools
 import itertools
+import string
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+import ahocorasick
+
 from tfdoctor.diagnose.log.blocks import blocks_of_lines
 from tfdoctor.diagnose.log.cleaning import without_codes, without_prefixes
-from tfdoctor.diagnose.log.passages import CONTEXT_BYTES, Passage, Record
-from tfdoctor.diagnose.log.phrases import PhraseFinder, letters
+from tfdoctor.diagnose.log.passages import CONTEXT_BYTES, LogRecord, Passage
 from tfdoctor.diagnose.log.tracebacks import is_source_code
-from tfdoctor.knowledge.signatures.log_signatures import (
-    Message,
-    clues,
-    compiled,
-    log_signatures,
-    pattern_of,
-)
+from tfdoctor.knowledge.signatures.load import all_signatures
+from tfdoctor.knowledge.signatures.schema import Signature, compiled, pattern_of
 
 _FIRST_KEPT, _LAST_KEPT = 10, 3
 _MOST_SHAPES = 100_000
@@ -28,11 +25,12 @@ _LONGEST_COMMON_WORD = len("failed")  # These are too many to look at the lines 
 _NEIGHBOURS = 2  # A wrapped phrase may start or end in a line that is not new.
 # Lines that differ only in these, as those of a progress bar or of hashes do, have one shape.
 _FIGURES = b"0123456789abcdef \b.=>#|-+" + bytes(range(128, 256))
+_NOT_LETTERS = bytes(set(range(256)) - set(string.ascii_letters.encode() + b"\n"))
 
 
 @dataclass(frozen=True)
 class Sighting:
-    message: Message
+    signature: Signature
     line: int
     passage: Passage
 
@@ -42,13 +40,13 @@ class Sighting:
         return self.line, self.passage.line
 
     @functools.cached_property
-    def record(self) -> Record:
+    def record(self) -> LogRecord:
         return self.passage.record.without_secrets()
 
     @functools.cached_property
     def values(self) -> dict[str, str]:
-        found = [self.record.search(pattern_of(self.message))]
-        for detail in map(compiled, self.message.details):
+        found = [self.record.search(pattern_of(self.signature))]
+        for detail in map(compiled, self.signature.details):
             found.append(self.record.search(detail) or detail.search(self.record.joined))
         groups = (one.groupdict() for one in found if one)
         return {name: value for group in groups for name, value in group.items() if value}
@@ -56,7 +54,7 @@ class Sighting:
     @property
     def words(self) -> str | None:
         """None if a secret's value was part of them."""
-        return self.record.quote(pattern_of(self.message))
+        return self.record.quote(pattern_of(self.signature))
 
 
 @dataclass(frozen=True)
@@ -78,7 +76,7 @@ def scan(pieces: Iterable[bytes]) -> Scan:
     lines = 0
     for before, block, after in _with_neighbours(blocks_of_lines(pieces)):
         for sighting in _sightings(before, block, after, shapes, lines + 1):
-            name = sighting.message.name
+            name = sighting.signature.name
             if len(first[name]) < _FIRST_KEPT:
                 first[name].append(sighting)
             else:
@@ -111,17 +109,17 @@ def _sightings(
     lines_before = text.count(b"\n", 0, len(before))
     lengths = [0, *itertools.accumulate(map(len, lines))]
     line, counted_to = first_line - before.count(b"\n"), 0
-    for index, messages in _candidates(lines, [lines_before + one for one in new]):
+    for index, signatures in _candidates(lines, [lines_before + one for one in new]):
         start = lengths[index] + index
         end = start + len(lines[index])
         line += raw.count(b"\n", counted_to, start)
         counted_to = start
         above, below = text[max(0, start - CONTEXT_BYTES) : start], text[end : end + CONTEXT_BYTES]
         passage = Passage(above, lines[index], below)
-        for message, may_be_wrapped in messages.items():
-            pattern = pattern_of(message)
+        for signature, may_be_wrapped in signatures.items():
+            pattern = pattern_of(signature)
             if pattern.search(passage.line) or (may_be_wrapped and passage.record.search(pattern)):
-                yield Sighting(message, line, passage)
+                yield Sighting(signature, line, passage)
 
 
 def _new_lines(block: bytes, shapes: set[int]) -> list[int]:
@@ -139,24 +137,24 @@ def _new_lines(block: bytes, shapes: set[int]) -> list[int]:
     return new
 
 
-def _candidates(lines: list[bytes], new: list[int]) -> list[tuple[int, dict[Message, bool]]]:
-    """By line, in order: the messages that may stand there, and whether each may be wrapped."""
+def _candidates(lines: list[bytes], new: list[int]) -> list[tuple[int, dict[Signature, bool]]]:
+    """By line, in order: the signatures that may stand there, and whether each may be wrapped."""
     chosen = _with_lines_near(new, len(lines))
     text = without_prefixes(without_codes(b"\n".join(map(lines.__getitem__, chosen))))
-    bare = letters(text).split(b"\n")
+    bare = _letters(text).split("\n")
     ends = list(itertools.accumulate(map(len, bare)))
     finder, by_phrase = _finder()
-    starts: dict[bytes, list[int]] = collections.defaultdict(list)
-    for start, phrase in finder.find(b"".join(bare)):
-        starts[phrase].append(start)
-    found: dict[int, dict[Message, bool]] = collections.defaultdict(dict)
+    starts: dict[str, list[int]] = collections.defaultdict(list)
+    for last_letter, phrase in finder.iter("".join(bare)):
+        starts[phrase].append(last_letter + 1 - len(phrase))
+    found: dict[int, dict[Signature, bool]] = collections.defaultdict(dict)
     for phrase, own in starts.items():
         for start in sorted({*own[:_MOST_TRIED], *own[-_MOST_TRIED:]}):
             first, last = (bisect.bisect_right(ends, at) for at in (start, start + len(phrase) - 1))
             may_be_wrapped = first != last or len(phrase) > _LONGEST_COMMON_WORD
-            for index, message in itertools.product({first, last}, by_phrase[phrase]):
+            for index, signature in itertools.product({first, last}, by_phrase[phrase]):
                 on_line = found[chosen[index]]
-                on_line[message] = on_line.get(message, False) or may_be_wrapped
+                on_line[signature] = on_line.get(signature, False) or may_be_wrapped
     return sorted(found.items())
 
 
@@ -168,10 +166,18 @@ def _with_lines_near(new: list[int], lines: int) -> Sequence[int]:
     return sorted(index for index in near if index in span)
 
 
+def _letters(lines: bytes) -> str:
+    """Only letters are compared, so that a phrase is found however its line was wrapped."""
+    return lines.translate(None, _NOT_LETTERS).lower().decode("ascii")
+
+
 @functools.cache
-def _finder() -> tuple[PhraseFinder, dict[bytes, list[Message]]]:
-    by_phrase: dict[bytes, list[Message]] = {}
-    for message in (*log_signatures(), *clues()):
-        for phrase in message.phrases:
-            by_phrase.setdefault(letters(phrase.encode()), []).append(message)
-    return PhraseFinder(by_phrase), by_phrase
+def _finder() -> tuple[ahocorasick.Automaton, dict[str, list[Signature]]]:
+    finder = ahocorasick.Automaton()
+    by_phrase: dict[str, list[Signature]] = {}
+    for signature in all_signatures():
+        for phrase in map(_letters, map(str.encode, signature.phrases)):
+            finder.add_word(phrase, phrase)
+            by_phrase.setdefault(phrase, []).append(signature)
+    finder.make_automaton()
+    return finder, by_phrase

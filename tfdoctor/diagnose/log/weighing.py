@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from packaging.version import Version
 
+from tfdoctor.diagnose.engine import group_by_cause
 from tfdoctor.diagnose.log.causes import Cause, cause_from
 from tfdoctor.diagnose.log.lookups import LOOKUPS
 from tfdoctor.diagnose.log.lookups.context import Context
@@ -12,29 +13,42 @@ from tfdoctor.diagnose.log.lookups.system import can_shadow
 from tfdoctor.diagnose.log.scanning import Scan, Sighting
 from tfdoctor.diagnose.log.tracebacks import Frame, frames, is_in_a_library
 from tfdoctor.knowledge.matrix.query import Matrix
-from tfdoctor.knowledge.signatures.log_signatures import log_signatures
-from tfdoctor.model.findings import Severity
+from tfdoctor.knowledge.signatures.load import HARMLESS, log_signatures, signatures_of
+from tfdoctor.model.facts import NotKnown
+from tfdoctor.model.findings import Severity, most_severe
+from tfdoctor.model.snapshot import Snapshot
 
 _OWN_MODULES = ("tensorflow", "keras")
 _FILE_NAME = re.compile(r"(?:^|[/\\])(\w+)\.py$")
 
 
-def weigh(scan: Scan, matrix: Matrix, installed: Version | None = None) -> list[Cause]:
-    """One for each finding. The log's own word on TensorFlow's version outranks `installed`."""
+def weigh(scan: Scan, matrix: Matrix, target: Snapshot | None = None) -> list[Cause]:
+    """One for each finding. The log's own word on TensorFlow's version outranks the target's."""
     logged = scan.value("tensorflow", *scan.sightings)
-    context = Context(scan, matrix, Version(logged) if logged else installed)
+    context = Context(scan, matrix, Version(logged) if logged else _installed(target))
     causes = [*_shadowing_frames(context), *_causes(context)]
-    roots = _merged_by_rule(_without_consequences(causes))
+    groups = group_by_cause(causes, _follows)
+    for root, *effects in groups:
+        root.consequences = effects
+    roots = _merged_by_rule([root for root, *_ in groups])
     for root in roots:
-        root.severity = min((one.severity for one in root.family), key=lambda one: one.rank)
+        root.severity = most_severe(member.severity for member in root.family)
         root.stops = any(one.stops for one in root.family)
-    return sorted(roots, key=lambda cause: _urgency(cause, scan))
+    return sorted(roots, key=lambda cause: _precedence(cause, scan))
 
 
-def _urgency(cause: Cause, scan: Scan) -> tuple[int, bool, bool, int]:
-    """Of two causes, the one that the log shows first has most often led to the other."""
-    order = list(scan.sightings).index(cause.sightings[0].message.name)
-    return cause.severity.rank, not cause.stops, cause.is_harmless, order
+def _installed(target: Snapshot | None) -> Version | None:
+    try:
+        package = target.environment.tensorflow_package() if target else None
+        return package.release if package else None
+    except NotKnown:
+        return None
+
+
+def _precedence(cause: Cause, scan: Scan) -> tuple[bool, bool, int]:
+    """Of two equally severe causes, the one that the log shows first often led to the other."""
+    order = list(scan.sightings).index(cause.sightings[0].signature.name)
+    return not cause.stops, cause.signature.harmless, order
 
 
 def _causes(context: Context) -> Iterator[Cause]:
@@ -49,7 +63,7 @@ def _causes(context: Context) -> Iterator[Cause]:
 
 def _shadowing_frames(context: Context) -> Iterator[Cause]:
     """No message says this: it shows in a frame of the user's, in the middle of an import."""
-    signature = next(one for one in log_signatures() if one.name == "stray-file")
+    signature = signatures_of("python.shadowing-file", "stray-file")[0]
     for sighting in context.scan.of("exception"):
         if found := _stray_frame(sighting, context.matrix):
             module, path = found
@@ -93,30 +107,18 @@ def _imports(frame: Frame, module: str) -> bool:
     return is_unintended and re.search(statement, frame.source) is not None
 
 
-def _without_consequences(causes: Sequence[Cause]) -> list[Cause]:
-    roots = []
-    for cause in causes:
-        # Leaving out those under it keeps two that follow each other from both vanishing.
-        others = (one for one in causes if not any(one is own for own in cause.family))
-        if origin := next((one for one in others if _follows(cause, one)), None):
-            origin.consequences.append(cause)
-        else:
-            roots.append(cause)
-    return roots
-
-
 def _follows(effect: Cause, origin: Cause) -> bool:
-    names = {origin.rule, origin.rule.partition(".")[0]}
+    names = {origin.rule.id, origin.rule.id.partition(".")[0]}
     if origin.severity is Severity.INFO or names.isdisjoint(effect.signature.follows):
         return False
     # Among one rule's messages, the vaguer ones follow from the rest, not from each other.
-    return origin.rule != effect.rule or origin.rule not in origin.signature.follows
+    return origin.rule is not effect.rule or origin.rule.id not in origin.signature.follows
 
 
 def _merged_by_rule(causes: Sequence[Cause]) -> list[Cause]:
     leaders: dict[str, Cause] = {}
     for cause in sorted(causes, key=lambda one: one.severity.rank):
-        key = cause.signature.name if cause.rule.startswith("log.") else cause.rule
+        key = cause.signature.name if cause.rule.id == HARMLESS else cause.rule.id
         leader = leaders.setdefault(key, cause)
         if leader is not cause:
             leader.alike.append(cause)

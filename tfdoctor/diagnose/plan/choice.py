@@ -8,42 +8,21 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
-from tfdoctor.base.errors import BadInput, CannotExamine
+from tfdoctor.base.errors import BadInput
 from tfdoctor.diagnose.installers import Change
-from tfdoctor.diagnose.plan.obstacles import missing_instructions, plan_finding, why_nothing_fits
-from tfdoctor.diagnose.remedies import Install
 from tfdoctor.knowledge.matrix.query import Matrix, minor
-from tfdoctor.knowledge.matrix.schema import Release
+from tfdoctor.knowledge.matrix.schema import Companion, Release
 from tfdoctor.knowledge.matrix.solve import Host, as_requirements, newest_first, newest_fit
-from tfdoctor.model.facts import NotKnown, Unknown, known_or, parse_version
-from tfdoctor.model.findings import Finding, Severity, Unchecked
-from tfdoctor.model.gpus import cards
+from tfdoctor.model.facts import Unknown, known_or, parse_version
+from tfdoctor.model.findings import Unchecked
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS, normalised
-from tfdoctor.model.plans import Plan
 from tfdoctor.model.requirements import overlap
 from tfdoctor.model.snapshot import Snapshot
 
 _TYPO_FROM = 0.93  # Most of their names start alike.
 
 
-def make_plan(packages: Sequence[str], snapshot: Snapshot, matrix: Matrix) -> Plan:
-    try:
-        planner = _Planner(_parse(packages), snapshot, matrix)
-        requirements, findings = planner.choose()
-    except NotKnown as unknown:
-        raise CannotExamine(f"No plan can be made: {unknown.why}.") from None
-    commands = Install("", planner.change(requirements)).as_fix(snapshot).commands
-    return Plan(
-        matrix_date=matrix.date,
-        requirements=tuple(requirements),
-        commands=commands if requirements else (),
-        findings=tuple(findings),
-        unknown=tuple(planner.unknown()),
-        snapshot=snapshot,
-    )
-
-
-def _parse(packages: Sequence[str]) -> list[Requirement]:
+def parse_packages(packages: Sequence[str]) -> list[Requirement]:
     requirements = []
     for text in packages:
         try:
@@ -60,83 +39,75 @@ def _patches_up_to(last: Version) -> SpecifierSet:
     return SpecifierSet(f"=={minor(last)}.*,<={last.public}")
 
 
-def _note(title: str, text: str, package: str) -> Finding:
-    return plan_finding("plan.note", Severity.INFO, title, text, package, "Nothing to do now.")
+class Choice:
+    """What the rules of `plan` judge. `fit` is None where nothing works."""
 
-
-class _Planner:
     def __init__(self, asked: list[Requirement], snapshot: Snapshot, matrix: Matrix) -> None:
-        self._snapshot, self._matrix, self._host = snapshot, matrix, Host.of(snapshot)
-        self._name, self._versions = "tensorflow", SpecifierSet()
-        self._wanted: dict[str, SpecifierSet] = {}
+        self.snapshot, self._matrix, self.host = snapshot, matrix, Host.of(snapshot)
+        self.name, self._versions = "tensorflow", SpecifierSet()
+        self.wanted: dict[str, SpecifierSet] = {}
         self._extras = {normalised(one.name): sorted(one.extras) for one in asked if one.extras}
         for requirement in asked:
             name = normalised(requirement.name)
             if name in ("tensorflow", "tensorflow-cpu"):
-                self._name, self._versions = name, self._versions & requirement.specifier
+                self.name, self._versions = name, self._versions & requirement.specifier
             elif name in TENSORFLOW_DISTRIBUTIONS:
                 raise BadInput(f"The matrix does not describe {name}. Ask for tensorflow.")
             else:
-                self._wanted[name] = self._wanted.get(name, SpecifierSet()) & requirement.specifier
-        self._releases = [
+                self.wanted[name] = self.wanted.get(name, SpecifierSet()) & requirement.specifier
+        self.releases = [
             # An earlier patch may declare other ranges.
             release if release.version in self._versions else replace(release, declares={})
             for release in newest_first(matrix)
             if overlap(self._versions, _patches_up_to(release.version))
         ]
-        self._asked = {self._name: self._versions, **self._wanted}
-        self._gpus = known_or(snapshot.machine.gpus, ()) if self._name == "tensorflow" else ()
+        self.asked = {self.name: self._versions, **self.wanted}
+        self.gpus = known_or(snapshot.machine.gpus, ()) if self.name == "tensorflow" else ()
+        self.asked_name = self.name
+        self.lacks_instructions = self._lacks_instructions()
+        self.fit, self.reaches_gpu = None, False
+        if not self.lacks_instructions:
+            with_gpu = [release for release in self.releases if self._reaches_gpu(release)]
+            on_gpu = newest_fit(matrix, with_gpu, self.wanted, self.host)
+            self.fit = on_gpu or newest_fit(matrix, self.releases, self.wanted, self.host)
+            self.reaches_gpu = on_gpu is not None
+        if any(companion.requires_tensorflow_by_name for companion in self.companions):
+            self.name = "tensorflow"
 
-    def choose(self) -> tuple[list[str], list[Finding]]:
-        if obstacle := missing_instructions(self._snapshot, self._matrix):
-            return [], [obstacle]
-        with_gpu = [release for release in self._releases if self._reaches_gpu(release)]
-        fit = self._fit(with_gpu, self._host) or self._fit(self._releases, self._host)
-        if fit is None:
-            return [], [
-                why_nothing_fits(
-                    self._snapshot, self._matrix, self._releases, self._asked, self._wanted
-                )
-            ]
-        release, versions = fit
-        findings = list(self._gpu_findings(release, release in with_gpu))
-        for companion in filter(None, map(self._matrix.companion, versions)):
-            name = companion.package
-            if companion.note:
-                findings.append(_note(f"A note on {name}", companion.note, name))
-            if companion.requires_tensorflow_by_name and self._name != "tensorflow":
-                why = f"{name} would install `tensorflow` over it, so the plan has that instead."
-                findings.append(_note(f"{self._name} cannot be used", why, self._name))
-                self._name = "tensorflow"
-        return self._spelled(release, versions, release in with_gpu), findings
+    @property
+    def companions(self) -> list[Companion]:
+        return list(filter(None, map(self._matrix.companion, self.fit[1] if self.fit else ())))
+
+    def _lacks_instructions(self) -> bool:
+        flags, needed = self.snapshot.machine.cpu.flags, self._matrix.x86_instructions.flag
+        is_x86 = (self.host.platform or "").endswith("x86_64")
+        return is_x86 and not isinstance(flags, Unknown) and needed not in flags
 
     def change(self, requirements: list[str]) -> Change:
         """Another TensorFlow distribution must go first, or the two would share a folder."""
-        packages = known_or(self._snapshot.environment.packages, ())
+        packages = known_or(self.snapshot.environment.packages, ())
         installed = [one for one in packages if one.name in TENSORFLOW_DISTRIBUTIONS]
-        is_in_the_way = any(one.name != self._name for one in installed)
+        is_in_the_way = any(one.name != self.name for one in installed)
         return Change(requirements, remove=installed if is_in_the_way else ())
 
     def unknown(self) -> Iterator[Unchecked]:
-        if isinstance(gpus := self._snapshot.machine.gpus, Unknown):
+        if isinstance(gpus := self.snapshot.machine.gpus, Unknown):
             yield Unchecked("the GPU", gpus.why)
         companions = [companion.package for companion in self._matrix.companions]
         limited = {limit.package for limit in self._matrix.limits}
-        for name in self._wanted:
+        for name in self.wanted:
             if name not in (*companions, *limited):
                 why = "it is not in the matrix, so the installer picks its version"
                 close = difflib.get_close_matches(name, companions, 1, _TYPO_FROM)
                 yield Unchecked(name, why + "".join(f"; did you mean {one}?" for one in close))
 
-    def _fit(
-        self, releases: Sequence[Release], host: Host
-    ) -> tuple[Release, dict[str, SpecifierSet]] | None:
-        return newest_fit(self._matrix, releases, self._wanted, host)
-
-    def _spelled(self, release: Release, versions: dict[str, SpecifierSet], gpu: bool) -> list[str]:
+    def requirements(self) -> list[str]:
+        if self.fit is None:
+            return []
+        release, versions = self.fit
         extra, extras = self._matrix.cuda_extra, dict(self._extras)
-        if gpu and release.version in extra.tensorflow:
-            extras[self._name] = [extra.name]
+        if self.reaches_gpu and release.version in extra.tensorflow:
+            extras[self.name] = [extra.name]
         series = SpecifierSet(f"=={minor(release.version)}.*")
         exact = SpecifierSet(f"=={release.version}")
         is_pinned = any(one.operator == "==" for one in self._versions)
@@ -145,48 +116,23 @@ class _Planner:
         return as_requirements(
             {
                 f"{name}[{','.join(extras[name])}]" if name in extras else name: spec
-                for name, spec in {self._name: pin, **versions}.items()
+                for name, spec in {self.name: pin, **versions}.items()
             }
         )
 
     def _reaches_gpu(self, release: Release) -> bool:
-        if not self._gpus or release.cuda is None:
+        if not self.gpus or release.cuda is None:
             return False
-        is_windows = self._host.platform == "windows-x86_64"
+        is_windows = self.host.platform == "windows-x86_64"
         if is_windows and release.version not in self._matrix.native_windows_gpu.tensorflow:
             return False
-        if not is_windows and self._host.platform != "linux-x86_64":
+        if not is_windows and self.host.platform != "linux-x86_64":
             return False
-        machine, floor = self._snapshot.machine, self._matrix.driver_floor(str(release.cuda))
+        machine, floor = self.snapshot.machine, self._matrix.driver_floor(str(release.cuda))
         needed = floor.windows if is_windows or known_or(machine.kernel.wsl, None) else floor.linux
         driver = known_or(machine.driver.version, None)
-        capabilities = [known_or(gpu.compute_capability, "") for gpu in self._gpus]
+        capabilities = [known_or(gpu.compute_capability, "") for gpu in self.gpus]
         oldest_supported = min(release.compute_capabilities, default=Version("0"))
         return (driver is None or parse_version(driver) >= parse_version(needed)) and all(
             parse_version(one) >= oldest_supported for one in capabilities if one
         )
-
-    def _gpu_findings(self, release: Release, reaches_gpu: bool) -> Iterator[Finding]:
-        is_windows = self._host.platform == "windows-x86_64"
-        by_hand = f"Install CUDA {release.cuda} and cuDNN {release.cudnn}."
-        wsl = "Use WSL2, where the newest TensorFlow reaches the GPU."
-        if reaches_gpu and (
-            is_windows or release.version not in self._matrix.cuda_extra.tensorflow
-        ):
-            yield plan_finding(
-                "plan.cuda-by-hand",
-                Severity.INFO,
-                f"TensorFlow {release.version} is the newest that fits and reaches this GPU",
-                "pip does not set up its CUDA libraries.",
-                "gpu",
-                f"{by_hand} Or: {wsl}" if is_windows else by_hand,
-            )
-        elif self._gpus and not reaches_gpu:
-            yield plan_finding(
-                "plan.cpu-only",
-                Severity.WARNING,
-                f"This set will not use the {cards(self._gpus)}",
-                "No TensorFlow that fits has CUDA for this system, Python, card and driver.",
-                "gpu",
-                wsl if is_windows else "Upgrade the driver, or use NVIDIA's TensorFlow container.",
-            )

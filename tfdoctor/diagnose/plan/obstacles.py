@@ -1,11 +1,16 @@
 """Why no set of packages fits a machine, and the nearest way to one that does."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from packaging.version import Version
 
 from tfdoctor.base.wording import listing
+from tfdoctor.diagnose.check.cpu import missing_instructions
+from tfdoctor.diagnose.plan import rule
+from tfdoctor.diagnose.plan.choice import Choice
+from tfdoctor.diagnose.remedies import Remedy
+from tfdoctor.diagnose.rules import Problem
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.matrix.schema import Release
 from tfdoctor.knowledge.matrix.solve import (
@@ -16,41 +21,27 @@ from tfdoctor.knowledge.matrix.solve import (
     newest_first,
     newest_fit,
 )
-from tfdoctor.model.facts import Unknown, known_or
-from tfdoctor.model.findings import Finding, Fix, Severity
+from tfdoctor.model.facts import known_or
+from tfdoctor.model.findings import Severity
 from tfdoctor.model.snapshot import Snapshot
 
 _ANY_GLIBC = Version("999")
 
 
-def plan_finding(
-    rule: str, severity: Severity, title: str, why: str, culprit: str, way: str
-) -> Finding:
-    return Finding(rule, severity, title, (why,), (culprit,), (), Fix(way))
+@rule("plan.no-fit", Severity.ERROR)
+def no_fit(choice: Choice, matrix: Matrix) -> Iterator[Problem]:
+    """No TensorFlow fits this target and these packages.
 
-
-def missing_instructions(snapshot: Snapshot, matrix: Matrix) -> Finding | None:
-    needed, flags = matrix.x86_instructions.flag, snapshot.machine.cpu.flags
-    is_x86 = (Host.of(snapshot).platform or "").endswith("x86_64")
-    if not is_x86 or isinstance(flags, Unknown) or needed in flags:
-        return None
-    return plan_finding(
-        "plan.no-fit",
-        Severity.ERROR,
-        "No TensorFlow wheel runs on this CPU",
-        f"They all need {needed.upper()}, which it lacks.",
-        "cpu",
-        "In a virtual machine, pass the host's CPU type through. Otherwise build from source.",
-    )
-
-
-def why_nothing_fits(
-    snapshot: Snapshot, matrix: Matrix, releases: Sequence[Release], asked: Wanted, wanted: Wanted
-) -> Finding:
-    """`releases` are those that the user's range admits; `wanted` is `asked` without TensorFlow."""
-    title = f"No set of {listing(as_requirements(asked))} works here"
-    why, culprit, way = _nearest_way(snapshot, matrix, releases, wanted)
-    return plan_finding("plan.no-fit", Severity.ERROR, title, why, culprit, way)
+    It says why, and gives the nearest way: another Python, WSL2, a container.
+    """
+    if choice.lacks_instructions:
+        why = f"They all need {matrix.x86_instructions.flag.upper()}, which it lacks."
+        title = "No TensorFlow wheel runs on this CPU"
+        yield Problem(title, [why], ["cpu"], missing_instructions.fix)
+    elif choice.fit is None:
+        why, culprit, way = _nearest_way(choice.snapshot, matrix, choice.releases, choice.wanted)
+        title = f"No set of {listing(as_requirements(choice.asked))} works here"
+        yield Problem(title, [why], [culprit], Remedy(way))
 
 
 def _nearest_way(

@@ -1,1 +1,1 @@
-"""x"""
+"""What turns a check into a gate: a policy, and other nodes' hardware."""

@@ -6,23 +6,22 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from tfdoctor.base.wording import node_names
-from tfdoctor.diagnose.engine import diagnose
-from tfdoctor.diagnose.policy import hardware
-from tfdoctor.diagnose.policy.requirements import judge_floors, judge_requirements
-from tfdoctor.diagnose.rules import all_rules
+from tfdoctor.diagnose import check
+from tfdoctor.diagnose.check.verdict import diagnose
+from tfdoctor.diagnose.engine import in_order, on_nodes
+from tfdoctor.diagnose.policy.hardware import judge_hardware
+from tfdoctor.diagnose.policy.requirements import (
+    demand_of_floor,
+    demands_of,
+    judge_demands,
+    working_gpus,
+)
 from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.model.facts import Unknown
 from tfdoctor.model.findings import Finding, Report, Severity, Unchecked
 from tfdoctor.model.measurements import BenchResult
 from tfdoctor.model.policy import Policy, Requirements
 from tfdoctor.model.snapshot import Snapshot
-
-
-def rule_ids(*commands: str) -> list[str]:
-    """Those of these commands, or of all."""
-    from tfdoctor.catalogue.describing import all_descriptions  # Most checks name no rule.
-
-    return [one.id for one in all_descriptions() if not commands or one.commands[0] in commands]
 
 
 @dataclass(frozen=True)
@@ -41,52 +40,41 @@ class Gate:
         nodes: Sequence[tuple[str, Snapshot]] = (),
     ) -> Report:
         """With `nodes`, the requirements are held against each of those, not this machine."""
-        rules = [rule for rule in all_rules() if self.selected is None or rule.id in self.selected]
+        rules = [rule for rule in check.RULES.all() if self._is_selected(rule.id)]
         report = diagnose(snapshot, matrix, rules)
         findings, unknown = list(report.findings), list(report.unknown)
-        required = (self.policy.require, *self.also_required)
-        if nodes:
-            reports = [
-                (name, hardware.judge_hardware(snapshot, node, matrix)) for name, node in nodes
-            ]
-            predicted = _named_once(
-                (name, one) for name, each in reports for one in self._on_node(each)
-            )
-            # The runner's own hardware is not what is being asked about.
-            repeated = {(one.rule, one.culprits) for one in predicted}
-            findings = [one for one in findings if (one.rule, one.culprits) not in repeated]
-            findings += predicted
-            unknown += [
-                Unchecked(f"{one.what} of {name}", one.why)
-                for name, each in reports
-                for one in each.unknown
-            ]
-        else:
-            findings += [one for each in required for one in judge_requirements(each, snapshot)]
-        why = "a floor needs a timing on that machine, and none was taken"
-        findings += judge_floors(self.policy.floors, timings, why)
+        predicted: dict[Finding, list[str]] = {}
+        for name, node in nodes:
+            there = judge_hardware(snapshot, node, matrix)
+            own = [finding for finding in there.findings if self._is_selected(finding.rule)]
+            for finding in (*own, *self._unmet(there.moved, there.gpus, matrix)):
+                predicted.setdefault(finding, []).append(name)
+            unknown += [Unchecked(f"{entry.what} of {name}", entry.why) for entry in there.unknown]
+        # The runner's own hardware is not what is being asked about.
+        repeated = {(finding.rule, finding.culprits) for finding in predicted}
+        findings = [each for each in findings if (each.rule, each.culprits) not in repeated]
+        findings += [on_nodes(finding, names) for finding, names in predicted.items()]
+        if not nodes:
+            findings += self._unmet(snapshot, working_gpus(snapshot), matrix)
+        floors = (demand_of_floor(floor, timings) for floor in self.policy.floors)
         return replace(
             report,
-            findings=self.weigh(findings),
+            findings=self.weigh([*findings, *judge_demands(floors, matrix)]),
             unknown=tuple(unknown),
             policy=self.policy_file,
             hardware=tuple(name for name, _ in nodes),
         )
 
-    def weigh(self, findings: Iterable[Finding]) -> tuple[Finding, ...]:
-        kept = (
-            self._weighed(one) for one in dict.fromkeys(findings) if one.rule not in self.ignored
-        )
-        return tuple(sorted(kept, key=lambda finding: finding.severity.rank))
+    def _is_selected(self, rule_id: str) -> bool:
+        return self.selected is None or rule_id in self.selected
 
-    def _on_node(self, report: Report) -> Iterator[Finding]:
-        yield from (
-            one for one in report.findings if self.selected is None or one.rule in self.selected
-        )
+    def _unmet(self, snapshot: Snapshot, gpus: int | Unknown, matrix: Matrix) -> Iterator[Finding]:
         for required in (self.policy.require, *self.also_required):
-            yield from judge_requirements(
-                required, report.snapshot, lambda _: hardware.usable_gpus(report)
-            )
+            yield from judge_demands(demands_of(required, snapshot, gpus), matrix)
+
+    def weigh(self, findings: Iterable[Finding]) -> tuple[Finding, ...]:
+        kept = (finding for finding in dict.fromkeys(findings) if finding.rule not in self.ignored)
+        return in_order(map(self._weighed, kept))
 
     def _weighed(self, finding: Finding) -> Finding:
         finding = replace(
@@ -102,14 +90,3 @@ class Gate:
             lapsed = f"Its waiver expired on {waiver.expires}: {waiver.reason}"
             finding = replace(finding, evidence=(*finding.evidence, lapsed))
         return finding
-
-
-def _named_once(findings: Iterable[tuple[str, Finding]]) -> list[Finding]:
-    nodes: dict[Finding, list[str]] = {}
-    for name, finding in findings:
-        nodes.setdefault(finding, []).append(name)
-    return [on_nodes(finding, names) for finding, names in nodes.items()]
-
-
-def on_nodes(finding: Finding, names: Sequence[str]) -> Finding:
-    return replace(finding, title=f"{node_names(names)}: {finding.title}", nodes=tuple(names))

@@ -1,38 +1,81 @@
 """Does anything known stop this environment on another node's hardware?"""
 
+import itertools
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from tfdoctor.diagnose import check
 from tfdoctor.diagnose.check.gpu.chain import has_cuda_libraries
-from tfdoctor.diagnose.engine import diagnose
-from tfdoctor.diagnose.rules import all_rules
+from tfdoctor.diagnose.check.gpu.driver import driver_too_old
+from tfdoctor.diagnose.check.gpu.libraries import library_missing
+from tfdoctor.diagnose.check.verdict import unread_facts
+from tfdoctor.diagnose.engine import judge, new_finding
+from tfdoctor.diagnose.remedies import Remedy
+from tfdoctor.diagnose.rules import NOTHING, Problem, RuleSet, Trait
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.matrix.solve import Host
-from tfdoctor.model.bench_figures import advice
-from tfdoctor.model.facts import NotKnown, known, known_or, parse_version
-from tfdoctor.model.findings import Finding, Fix, Report, Severity, Unchecked, reaches
+from tfdoctor.model.facts import Unknown, known, known_or, parse_version, unknown_facts
+from tfdoctor.model.findings import Finding, Severity, Unchecked, reaches
 from tfdoctor.model.live import not_run
 from tfdoctor.model.snapshot import Snapshot
 
-# Those that need only the environment's files and the machine's facts. The driver's own
-# libraries are not among them: a container's runtime brings those from the node.
-_PORTABLE_RULES = (
-    "cpu.missing-instructions",
-    "platform.windows-no-gpu",
-    "gpu.driver-too-old",
-    "gpu.cpu-only-build",
-    "gpu.library-missing",
-    "gpu.library-broken",
-    "gpu.cudnn-incomplete",
-    "gpu.cudnn-mismatch",
-    "gpu.xla-tools-missing",
-    "gpu.compute-capability",
-)
 _NOT_THERE = "TensorFlow was not run on that node"
 _DESKTOP_CARD = re.compile(r"GeForce|GTX|RTX|TITAN|Quadro", re.IGNORECASE)
 _SAME_ARCHITECTURE = {"amd64": "x86_64", "arm64": "aarch64", "ppc64le": "ppc64"}
+
+
+class Move(NamedTuple):
+    target: Snapshot
+    node: Snapshot
+
+
+class Prediction(NamedTuple):
+    moved: Snapshot
+    findings: list[Finding]
+    unknown: list[Unchecked]
+    gpus: int | Unknown  # The node's cards, if nothing known keeps TensorFlow from them.
+
+
+RULES = RuleSet[Move](__name__, "check")
+rule = RULES.rule
+_CUDA_COMPAT = RULES.declare(
+    "hardware.cuda-compat",
+    Severity.INFO,
+    "With `--hardware`, the node's driver serves only through the image's cuda-compat.",
+)
+
+
+def judge_hardware(target: Snapshot, node: Snapshot, matrix: Matrix) -> Prediction:
+    moved = on_hardware(target, node)
+    portable = [each for each in check.RULES.all() if Trait.PORTABLE in each.traits]
+    links = [each for each in portable if Trait.STOPS_GPU in each.traits]
+    own = judge(RULES.all(), Move(target, node), matrix)
+    of_cpu = judge([each for each in portable if each not in links], moved, matrix, moved)
+    of_gpu = judge(links, moved, matrix, moved)
+
+    gpu_findings = [_as_predicted(finding, target, node) for finding in of_gpu.findings]
+    gpu_facts = itertools.chain(
+        unknown_facts(node.machine.gpus, "machine.gpus"),
+        unknown_facts(node.machine.driver, "machine.driver"),
+    )
+    doubts = [*of_gpu.unchecked, *unread_facts(gpu_facts, of_cpu.unchecked + of_gpu.unchecked)]
+    return Prediction(
+        moved,
+        [*own.findings, *of_cpu.findings, *gpu_findings],
+        list(dict.fromkeys([*of_cpu.unchecked, *doubts, *own.unchecked])),
+        _usable_gpus(node, gpu_findings, doubts),
+    )
+
+
+def _usable_gpus(node: Snapshot, faults: list[Finding], doubts: list[Unchecked]) -> int | Unknown:
+    if isinstance(gpus := node.machine.gpus, Unknown):
+        return gpus
+    if not gpus or reaches(faults, Severity.WARNING):
+        return 0
+    return Unknown(doubts[0].why) if doubts else len(gpus)
 
 
 def on_hardware(target: Snapshot, node: Snapshot) -> Snapshot:
@@ -52,43 +95,16 @@ def on_hardware(target: Snapshot, node: Snapshot) -> Snapshot:
     )
 
 
-def judge_hardware(target: Snapshot, node: Snapshot, matrix: Matrix) -> Report:
-    moved = on_hardware(target, node)
-    rules = [rule for rule in all_rules() if rule.id in _PORTABLE_RULES]
-    report = diagnose(moved, matrix, rules)
-    findings = [_as_predicted(finding, target, node) for finding in report.findings]
-    unknown = [one for one in report.unknown if one.what in {rule.checks for rule in rules}]
-    for what, test in (("the architecture", _architecture), ("the kernel", _kernel)):
-        try:
-            findings[:0] = test(target, node, matrix)
-        except NotKnown as error:
-            unknown.append(Unchecked(what, error.why))
-    return replace(report, findings=tuple(findings), unknown=tuple(unknown))
-
-
-def usable_gpus(report: Report) -> int:
-    """The node's cards, if nothing known keeps TensorFlow from them."""
-    snapshot = report.snapshot
-    gpus = known(snapshot.machine.gpus)
-    about_gpus = [one for one in report.findings if "gpu" in one.rule]
-    if not gpus or reaches(about_gpus, Severity.WARNING):
-        return 0
-    for entry in report.unknown:
-        if entry.what.startswith("the GPU"):
-            raise NotKnown(entry.why)
-    return len(gpus)
-
-
 def _as_predicted(finding: Finding, target: Snapshot, node: Snapshot) -> Finding:
     environment = target.environment
-    if finding.rule == "gpu.library-missing" and not has_cuda_libraries(environment):
+    if finding.rule == library_missing.id and not has_cuda_libraries(environment):
         note = "It has none of them, so it may be meant for the CPU, or to get them from the node."
         return replace(finding, severity=Severity.WARNING, evidence=(*finding.evidence, note))
     copies = known_or(environment.cuda_libraries, ())
     compat = next(
         (one for one in copies if one.name == "libcuda.so.1" and "compat" in one.folder), None
     )
-    if finding.rule != "gpu.driver-too-old" or compat is None:
+    if finding.rule != driver_too_old.id or compat is None:
         return finding
     if any(_DESKTOP_CARD.search(known_or(gpu.name, "")) for gpu in known_or(node.machine.gpus, ())):
         note = "The image has cuda-compat, but that is for data-centre cards."
@@ -99,39 +115,38 @@ def _as_predicted(finding: Finding, target: Snapshot, node: Snapshot) -> Finding
         return replace(
             finding, evidence=(*finding.evidence, f"Its cuda-compat is for CUDA {major}.")
         )
-    fix = Fix(
-        "Nothing to change."
-        if compat.is_searched
-        else f"Under Apptainer, put {compat.folder} on LD_LIBRARY_PATH."
-    )
+    fix = Remedy(f"Under Apptainer, put {compat.folder} on LD_LIBRARY_PATH.")
+    if compat.is_searched:
+        fix = NOTHING
     title = f"Driver {node.machine.driver.version} serves only through the image's cuda-compat"
-    return advice("hardware.cuda-compat", title, finding.evidence, fix, finding.culprits)
+    return new_finding(_CUDA_COMPAT, Problem(title, finding.evidence, finding.culprits, fix))
 
 
-def _architecture(target: Snapshot, node: Snapshot, matrix: Matrix) -> Iterator[Finding]:
-    ours, theirs = (known(one.machine.cpu.architecture).lower() for one in (target, node))
+@rule("hardware.architecture", Severity.ERROR, checks="the architecture")
+def architecture(move: Move, matrix: Matrix) -> Iterator[Problem]:
+    """With `--hardware`, the environment is built for another architecture than the node's."""
+    ours, theirs = (known(side.machine.cpu.architecture).lower() for side in move)
     if _SAME_ARCHITECTURE.get(ours, ours) != _SAME_ARCHITECTURE.get(theirs, theirs):
-        yield advice(
-            "hardware.architecture",
+        yield Problem(
             f"This environment is for {ours}, and the node is {theirs}",
             ["Its programs will not start."],
-            Fix(f"Build it for {theirs}."),
             ["cpu"],
-            Severity.ERROR,
+            Remedy(f"Build it for {theirs}."),
         )
 
 
-def _kernel(target: Snapshot, node: Snapshot, matrix: Matrix) -> Iterator[Finding]:
+@rule("hardware.kernel-too-old", Severity.ERROR, checks="the kernel")
+def kernel_too_old(move: Move, matrix: Matrix) -> Iterator[Problem]:
+    """With `--hardware`, the node's kernel is older than the environment's glibc needs."""
+    target, node = move
     glibc, floor = Host.of(target).glibc, matrix.kernel_floor
     if glibc is None or glibc < floor.glibc or node.environment.os.family != "Linux":
         return
     release = known(node.machine.kernel.release)
     if parse_version(re.sub(r"^(\d+\.\d+).*", r"\1", release)) < floor.kernel:
-        yield advice(
-            "hardware.kernel-too-old",
+        yield Problem(
             f"Kernel {release} is too old for this environment's glibc {glibc}",
             [f"That needs Linux {floor.kernel}, and stops with `FATAL: kernel too old`."],
-            Fix(f"Start from an image with a glibc before {floor.glibc}, or upgrade the node."),
             ["kernel"],
-            Severity.ERROR,
+            Remedy(f"Start from an image with a glibc before {floor.glibc}, or upgrade the node."),
         )

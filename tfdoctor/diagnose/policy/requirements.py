@@ -1,183 +1,175 @@
 """Holds a snapshot and its timings to a policy. What cannot be verified is an error too."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from packaging.specifiers import SpecifierSet
 
 from tfdoctor.base.wording import capitalised, count, figure
-from tfdoctor.diagnose.bench.conditions import why_too_busy
+from tfdoctor.diagnose.engine import judge
+from tfdoctor.diagnose.rules import Problem, RuleSet, usual_fix
+from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.workloads import WORKLOADS
-from tfdoctor.model.bench_figures import advice, fastest, select
-from tfdoctor.model.facts import NotKnown, known, parse_version
-from tfdoctor.model.findings import Finding, Fix, Severity
+from tfdoctor.model.bench_figures import fastest, select, why_too_busy
+from tfdoctor.model.facts import NotKnown, Unknown, known, parse_version, require_known
+from tfdoctor.model.findings import Finding, Severity
 from tfdoctor.model.gpus import Gpu
 from tfdoctor.model.measurements import BenchResult
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS, normalised
 from tfdoctor.model.policy import Floor, Requirements
 from tfdoctor.model.requirements import admits
 from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.usable import usable_memory_mib
 
-UNMET, UNVERIFIED = "policy.unmet", "policy.unverified"
 # A "40 GB" card or a "64 GB" node shows a little less.
 _ROUNDING = 0.96
 
-Shortfall = Callable[[], str | None]  # What was found, unless it suffices. May raise NotKnown.
+
+def working_gpus(snapshot: Snapshot) -> int | Unknown:
+    if isinstance(devices := snapshot.environment.live.devices, Unknown):
+        return devices
+    return sum(device.is_gpu and not device.failed_ops for device in devices)
 
 
-def working_gpus(snapshot: Snapshot) -> int:
-    devices = known(snapshot.environment.live.devices)
-    return sum(
-        one.is_gpu and not one.failure and not any(one.further_ops.values()) for one in devices
-    )
+class Demand(NamedTuple):
+    wanted: str
+    culprit: str
+    shortfall: Callable[[], str | None]  # What was found, unless it suffices. May raise NotKnown.
 
 
-def judge_requirements(
-    required: Requirements, snapshot: Snapshot, count_gpus: Callable[[Snapshot], int] = working_gpus
-) -> Iterator[Finding]:
+Outcomes = Sequence[tuple[Demand, str | Unknown | None]]
+RULES = RuleSet[Outcomes](__name__, "check")
+rule = RULES.rule
+
+
+@rule("policy.unmet", Severity.ERROR)
+@usual_fix("Provide it, or change the requirement. Other findings may say why it is lacking.")
+def unmet_demand(outcomes: Outcomes, matrix: Matrix) -> Iterator[Problem]:
+    """Something that `--require` or the policy asks for is not so."""
+    for demand, found in outcomes:
+        if isinstance(found, str):
+            yield Problem(f"Required, but not met: {demand.wanted}", [found], [demand.culprit])
+
+
+@rule("policy.unverified", Severity.ERROR)
+@usual_fix("Remove that obstacle, and check again.")
+def unverified_demand(outcomes: Outcomes, matrix: Matrix) -> Iterator[Problem]:
+    """Something that `--require` or the policy asks for could not be verified.
+
+    So a gate never passes because a probe failed.
+    """
+    for demand, found in outcomes:
+        if isinstance(found, Unknown):
+            title = f"Required, but not verified: {demand.wanted}"
+            yield Problem(title, [f"{capitalised(found.why)}."], [demand.culprit])
+
+
+def judge_demands(demands: Iterable[Demand], matrix: Matrix) -> tuple[Finding, ...]:
+    def outcome(demand: Demand) -> str | Unknown | None:
+        try:
+            return demand.shortfall()
+        except NotKnown as unknown:
+            return Unknown(unknown.why)
+
+    return judge(RULES.all(), [(demand, outcome(demand)) for demand in demands], matrix).findings
+
+
+def demands_of(
+    required: Requirements, snapshot: Snapshot, usable_gpus: int | Unknown
+) -> Iterator[Demand]:
     machine, environment = snapshot.machine, snapshot.environment
 
-    def at_least(wanted: float, found: float, words: str) -> str | None:
-        return None if found >= wanted else words
-
-    def in_range(versions: SpecifierSet, name: str, found: str | None) -> str | None:
-        if found is None:
-            return f"There is no {name}."
-        return None if parse_version(found) in versions else f"The {name} is {found}."
+    def gpus(wanted: int) -> str | None:
+        found = known(usable_gpus)
+        return None if found >= wanted else f"TensorFlow can use {found or 'none'}."
 
     def each_card(test: Callable[[Gpu], str | None]) -> str | None:
-        gpus = snapshot.selected_gpus()
-        return next(filter(None, map(test, gpus)), None) if gpus else "There is no NVIDIA card."
+        cards = snapshot.selected_gpus()
+        return next(filter(None, map(test, cards)), None) if cards else "There is no NVIDIA card."
 
-    def memory() -> float:
-        total = known(machine.memory.total_mib)
-        return min(total, known(snapshot.allocation.memory_mib) or total) / 1024
+    def gpu_memory(wanted: float) -> str | None:
+        return each_card(lambda gpu: _too_small(wanted, known(gpu.memory_mib), "One has"))
 
-    if gpus := required.gpus:
-        words = "TensorFlow can use {}."
-        yield from _verdict(
-            count(gpus, "GPU"),
-            "gpu",
-            lambda: at_least(gpus, n := count_gpus(snapshot), words.format(n or "none")),
-        )
-    if gib := required.gpu_memory_gib:
-        yield from _verdict(
-            f"{gib:g} GiB on each GPU",
-            "gpu",
-            lambda: each_card(
-                lambda gpu: at_least(
-                    _ROUNDING * gib, n := known(gpu.memory_mib) / 1024, f"One has {n:.1f}."
-                )
-            ),
-        )
-    if capability := required.compute_capability:
-        yield from _verdict(
-            f"compute capability {capability}",
-            "gpu",
-            lambda: each_card(
-                lambda gpu: in_range(capability, "capability", known(gpu.compute_capability))
-            ),
-        )
-    if driver := required.driver:
-        yield from _verdict(
-            f"driver {driver}",
-            "nvidia-driver",
-            lambda: in_range(driver, "driver", known(machine.driver.version)),
-        )
-    if python := required.python:
-        yield from _verdict(
-            f"Python {python}",
-            "python",
-            lambda: in_range(python, "Python", environment.python.version),
-        )
-    if cpus := required.cpus:
-        yield from _verdict(
-            count(cpus, "CPU"),
-            "cpus",
-            lambda: at_least(cpus, n := known(snapshot.allocation.cpus), f"It may use {n}."),
-        )
-    if size := required.memory_gib:
-        yield from _verdict(
-            f"{size:g} GiB of memory",
-            "memory",
-            lambda: at_least(_ROUNDING * size, n := memory(), f"It may use {n:.1f}."),
-        )
-    for flag in required.instructions:
-        yield from _verdict(flag, flag, _has_flag(snapshot, flag))
-    for name, versions in required.packages.items():
-        yield from _verdict(
-            f"{name}{versions}",
-            normalised(name),
-            _has_package(snapshot, normalised(name), versions),
-        )
+    def capability(wanted: SpecifierSet) -> str | None:
+        return each_card(lambda gpu: _outside(wanted, "capability", known(gpu.compute_capability)))
 
+    def driver(wanted: SpecifierSet) -> str | None:
+        return _outside(wanted, "driver", known(machine.driver.version))
 
-def _has_flag(snapshot: Snapshot, flag: str) -> Shortfall:
-    return lambda: None if flag in known(snapshot.machine.cpu.flags) else "The CPU lacks it."
+    def python(wanted: SpecifierSet) -> str | None:
+        return _outside(wanted, "Python", environment.python.version)
 
+    def cpus(wanted: int) -> str | None:
+        found = known(snapshot.allocation.cpus)
+        return None if found >= wanted else f"It may use {found}."
 
-def _has_package(snapshot: Snapshot, name: str, versions: SpecifierSet) -> Shortfall:
-    def shortfall() -> str | None:
-        names = TENSORFLOW_DISTRIBUTIONS if name == "tensorflow" else (name,)
-        package = snapshot.environment.package(*names)
-        if package is None:
+    def memory(wanted: float) -> str | None:
+        usable = usable_memory_mib(snapshot, known(machine.memory.total_mib))
+        require_known(snapshot.allocation.memory_mib)
+        return _too_small(wanted, usable, "It may use")
+
+    def instruction(flag: str) -> str | None:
+        return None if flag in known(machine.cpu.flags) else "The CPU lacks it."
+
+    def package(name: str, versions: SpecifierSet) -> str | None:
+        found = environment.package(*(TENSORFLOW_DISTRIBUTIONS if name == "tensorflow" else [name]))
+        if found is None:
             return "No package of that name is installed."
-        return None if not versions or admits(versions, package) else f"{package} is installed."
+        return None if not versions or admits(versions, found) else f"{found} is installed."
 
-    return shortfall
-
-
-def judge_floors(
-    floors: Sequence[Floor], result: BenchResult | None, why_untimed: str
-) -> Iterator[Finding]:
-    for floor in floors:
-        where = "".join(
-            f" {word} {one}" for word, one in (("on", floor.device), ("in", floor.mode)) if one
-        )
-        wanted = (
-            f"{figure(floor.at_least)} {WORKLOADS[floor.workload].unit} in {floor.workload}{where}"
-        )
-        yield from _verdict(wanted, floor.workload, _reaches(floor, result, why_untimed))
-
-
-def _reaches(floor: Floor, result: BenchResult | None, why_untimed: str) -> Shortfall:
-    def shortfall() -> str | None:
-        if result is None:
-            raise NotKnown(why_untimed)
-        usual = select(
-            result.measurements,
-            workload=floor.workload,
-            size=WORKLOADS[floor.workload].usual_size,
-            details=[],
-        )
-        rows = [
-            one
-            for one in usual
-            if floor.mode in (None, one.mode)
-            and one.device.startswith((floor.device or "").upper())
-        ]
-        if not rows:
-            raise NotKnown("that case was not timed")
-        best = fastest(rows)
-        if best.value >= floor.at_least:
-            return None
-        if why := why_too_busy(result):
-            raise NotKnown(f"it reached {figure(best.value)} on a busy machine. {why.rstrip('.')}")
-        return f"{best} reached {figure(best.value)} ({figure(best.low)} to {figure(best.high)})."
-
-    return shortfall
+    if number := required.gpus:
+        yield Demand(count(number, "GPU"), "gpu", partial(gpus, number))
+    if gib := required.gpu_memory_gib:
+        yield Demand(f"{gib:g} GiB on each GPU", "gpu", partial(gpu_memory, gib))
+    if versions := required.compute_capability:
+        yield Demand(f"compute capability {versions}", "gpu", partial(capability, versions))
+    if versions := required.driver:
+        yield Demand(f"driver {versions}", "nvidia-driver", partial(driver, versions))
+    if versions := required.python:
+        yield Demand(f"Python {versions}", "python", partial(python, versions))
+    if number := required.cpus:
+        yield Demand(count(number, "CPU"), "cpus", partial(cpus, number))
+    if gib := required.memory_gib:
+        yield Demand(f"{gib:g} GiB of memory", "memory", partial(memory, gib))
+    for flag in required.instructions:
+        yield Demand(flag, flag, partial(instruction, flag))
+    for written, versions in required.packages.items():
+        name = normalised(written)
+        yield Demand(f"{written}{versions}", name, partial(package, name, versions))
 
 
-def _verdict(wanted: str, culprit: str, shortfall: Shortfall) -> Iterator[Finding]:
-    try:
-        if found := shortfall():
-            fix = Fix(
-                "Provide it, or change the requirement. Other findings may say why it is lacking."
-            )
-            yield advice(
-                UNMET, f"Required, but not met: {wanted}", [found], fix, [culprit], Severity.ERROR
-            )
-    except NotKnown as unknown:
-        title = f"Required, but not verified: {wanted}"
-        fix = Fix("Remove that obstacle, and check again.")
-        why = capitalised(unknown.why)
-        yield advice(UNVERIFIED, title, [f"{why}."], fix, [culprit], Severity.ERROR)
+def _too_small(wanted_gib: float, found_mib: int, lead: str) -> str | None:
+    found_gib = found_mib / 1024
+    return None if found_gib >= _ROUNDING * wanted_gib else f"{lead} {found_gib:.1f}."
+
+
+def _outside(versions: SpecifierSet, name: str, found: str | None) -> str | None:
+    if found is None:
+        return f"There is no {name}."
+    return None if parse_version(found) in versions else f"The {name} is {found}."
+
+
+def demand_of_floor(floor: Floor, timings: BenchResult | None) -> Demand:
+    wanted = f"{figure(floor.at_least)} {WORKLOADS[floor.workload].unit} in {floor.workload}"
+    wanted += f" on {floor.device}" if floor.device else ""
+    wanted += f" in {floor.mode}" if floor.mode else ""
+    return Demand(wanted, floor.workload, partial(_below_floor, floor, timings))
+
+
+def _below_floor(floor: Floor, timings: BenchResult | None) -> str | None:
+    if timings is None:
+        raise NotKnown("a floor needs a timing on that machine, and none was taken")
+    size, device = WORKLOADS[floor.workload].usual_size, (floor.device or "").upper()
+    usual = select(timings.measurements, workload=floor.workload, size=size, details=[])
+    rows = [
+        row for row in usual if floor.mode in (None, row.mode) and row.device.startswith(device)
+    ]
+    if not rows:
+        raise NotKnown("that case was not timed")
+    best = fastest(rows)
+    if best.value >= floor.at_least:
+        return None
+    if why := why_too_busy(timings):
+        raise NotKnown(f"it reached {figure(best.value)} on a busy machine. {why.rstrip('.')}")
+    return f"{best} reached {figure(best.value)} ({figure(best.low)} to {figure(best.high)})."

@@ -1,25 +1,27 @@
 """Time that the script's own code loses. Each second goes to the first cause that explains it."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from tfdoctor.model.bench_figures import pool_lines
-from tfdoctor.model.findings import Finding, Fix, Severity
+from tfdoctor.diagnose.remedies import Remedy, pool_lines
+from tfdoctor.diagnose.rules import Problem, usual_fix
+from tfdoctor.diagnose.watch import WatchedRun, rule
+from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.model.findings import Severity
 from tfdoctor.model.trace import Spot, Trace
 from tfdoctor.model.trace_figures import (
+    LEAST_SECONDS,
     by_location,
     during,
     keeps_cpus_busy,
     keeps_gpu_busy,
     keeps_machine_busy,
-    loss,
     main_location,
     seconds_of,
     working_moments,
     working_spots,
 )
 
-LEAST_SECONDS = 0.7
 _LEAST_SHARE = 0.3  # Of the time after start-up.
 _MOST_OF_IT = 0.7
 _MANY_TRACES, _MANY_CALLS, _MANY_RETURNS = 6, 15, 5
@@ -31,35 +33,12 @@ _IN_A_GRAPH = ("compiled", "first call")
 _NO_SETTING = "Thread settings, more cores or a GPU will not help."
 
 
-class _Cause(NamedTuple):
-    spots: Sequence[Spot]
-    rule: str
-    title: str
-    evidence: Sequence[str]
-    fix: Fix
-    severity: Severity = Severity.WARNING
-
-
-_Detector = Callable[[Trace, Sequence[Spot], str], _Cause | None]
-
-
-def code_losses(trace: Trace, xla_option: str) -> Iterator[Finding]:
-    left = working_spots(trace)
-    least = max(LEAST_SECONDS, _LEAST_SHARE * seconds_of(left))
-    for detect in _DETECTORS:
-        cause = detect(trace, left, xla_option)
-        if cause and seconds_of(cause.spots) >= least and not keeps_gpu_busy(trace, cause.spots):
-            left = [spot for spot in left if spot not in cause.spots]
-            yield loss(
-                cause.rule,
-                cause.title,
-                cause.evidence,
-                cause.fix,
-                cause.rule.partition(".")[2],
-                seconds_of(cause.spots) / trace.seconds,
-                main_location(cause.spots),
-                cause.severity,
-            )
+def loss(run: WatchedRun, spots: Sequence[Spot], problem: Problem) -> Iterator[Problem]:
+    """The problem with its share of the time and its line, if those spots cost enough to matter."""
+    least = max(LEAST_SECONDS, _LEAST_SHARE * seconds_of(working_spots(run.trace)))
+    if seconds_of(spots) >= least and not keeps_gpu_busy(run.trace, spots):
+        share = seconds_of(spots) / run.trace.seconds
+        yield replace(problem, share=share, location=main_location(spots), accounts_for=spots)
 
 
 def _doing(spots: Sequence[Spot], *activities: str) -> list[Spot]:
@@ -75,9 +54,21 @@ def _cores(trace: Trace, spots: Sequence[Spot]) -> list[str]:
     return [] if cores is None else [f"Meanwhile it used {cores:.1f} of {trace.cpus:g} CPUs."]
 
 
-def _retracing(trace: Trace, spots: Sequence[Spot], xla: str) -> _Cause | None:
+@rule("run.retracing", Severity.WARNING)
+@usual_fix(
+    "Make the function once, outside any loop, and pass it tensors in place of Python "
+    "numbers. If shapes vary, give it an input_signature: a TensorSpec for each argument, "
+    "with None for each size that varies. For one vector:",
+    code=["step = tf.function(step, input_signature=[tf.TensorSpec([None], tf.float32)])"],
+)
+def retracing(run: WatchedRun, matrix: Matrix) -> Iterator[Problem]:
+    """A `tf.function` is traced again and again, which is slow.
+
+    It or its model is made anew in a loop, or it is called with changing shapes or with Python
+    values. `watch` needs six traces at one line.
+    """
     found: list[Spot] = []
-    for here in by_location(spots).values():
+    for here in by_location(run.spots).values():
         traces, calls = (sum(getattr(one, name) for one in here) for name in ("traces", "calls"))
         # Keras traces a little for each `predict`, and the cure for that is fewer calls.
         is_incidental = any(one.method for one in here) and calls >= _MANY_CALLS
@@ -90,27 +81,23 @@ def _retracing(trace: Trace, spots: Sequence[Spot], xla: str) -> _Cause | None:
             if 3 * traces >= calls:
                 found += _doing(here, "overhead")
                 found += filter(_has_small_ops, _doing(here, "compiled"))
-    return _Cause(
-        found,
-        "run.retracing",
-        "TensorFlow traces a function again and again",
-        [
-            f"It traced at least {sum(one.traces for one in found):.0f} times. Each new shape or "
-            "Python value among the arguments does that, and so does a function made in a loop.",
-            _NO_SETTING,
-        ],
-        Fix(
-            "Make the function once, outside any loop, and pass it tensors in place of Python "
-            "numbers. If shapes vary, give it an input_signature: a TensorSpec for each argument, "
-            "with None for each size that varies. For one vector:",
-            code=("step = tf.function(step, input_signature=[tf.TensorSpec([None], tf.float32)])",),
-        ),
-    )
+    evidence = [
+        f"It traced at least {sum(one.traces for one in found):.0f} times. Each new shape or "
+        "Python value among the arguments does that, and so does a function made in a loop.",
+        _NO_SETTING,
+    ]
+    title = "TensorFlow traces a function again and again"
+    yield from loss(run, found, Problem(title, evidence, ["retracing"]))
 
 
-def _small_batches(trace: Trace, spots: Sequence[Spot], xla: str) -> _Cause | None:
+@rule("run.small-batches", Severity.WARNING)
+def small_batches(run: WatchedRun, matrix: Matrix) -> Iterator[Problem]:
+    """The network is called for so few examples that the cost of a call outweighs its work.
+
+    That is `predict` in a loop, calls with four examples or fewer, or `fit` with tiny steps.
+    """
     found: list[Spot] = []
-    for here in by_location(spots).values():
+    for here in by_location(run.spots).values():
         rows, graphs = max(one.rows or 0 for one in here), _doing(here, *_IN_A_GRAPH)
         methods = {one.method for one in here}
         is_repeated = sum(one.calls for one in here) >= _MANY_CALLS
@@ -126,44 +113,55 @@ def _small_batches(trace: Trace, spots: Sequence[Spot], xla: str) -> _Cause | No
             continue
         found += graphs if is_small else []
     if not found:
-        return None
+        return
     method, rows = found[0].method, max(one.rows or 0 for one in found)
     size = f"{rows:.0f} example{'' if rows == 1 else 's'}" if rows else "a few examples"
     if method == "fit":
         title = f"Each step of `fit` has too little to do, with {size}"
-        fix = Fix(
+        fix = Remedy(
             "Use a larger batch_size. If the batch must stay, run many steps in each call:",
-            code=("model.compile(optimizer, loss, steps_per_execution=64)",),
+            code=["model.compile(optimizer, loss, steps_per_execution=64)"],
         )
     else:
         title = f"{f'`{method}`' if method else 'The network'} is called for {size} at a time"
-        fix = Fix(
+        fix = Remedy(
             "Gather the examples, and make one batched call. Where each depends on the last, as "
             "in a game or a chain, advance many of those side by side.",
-            code=("outputs = model.predict_on_batch(tf.stack(examples))",),
+            code=["outputs = model.predict_on_batch(tf.stack(examples))"],
         )
     evidence = ["The fixed cost of each call outweighs its work.", _NO_SETTING]
-    return _Cause(found, "run.small-batches", title, evidence, fix)
+    yield from loss(run, found, Problem(title, evidence, ["small-batches"], fix))
 
 
-def _eager(trace: Trace, spots: Sequence[Spot], xla: str) -> _Cause | None:
-    found = _doing(spots, "eager")
-    if seconds_of(found) < 2 * seconds_of(_doing(spots, "ops")) / 3:
-        return None  # The ops are large enough that compiling would gain little.
-    fix = Fix(
+@rule("run.eager", Severity.WARNING)
+def eager(run: WatchedRun, matrix: Matrix) -> Iterator[Problem]:
+    """Python hands TensorFlow one small op at a time.
+
+    An eager loop of large ops is not reported, since compiling would gain it little.
+    """
+    found = _doing(run.spots, "eager")
+    if seconds_of(found) < 2 * seconds_of(_doing(run.spots, "ops")) / 3:
+        return  # The ops are large enough that compiling would gain little.
+    xla = matrix.xla_option(run.trace.tensorflow)
+    fix = Remedy(
         "Put that work in a function, and compile it: a training step, a loop over tf.range, or "
         "MCMC's call of sample_chain. Leave XLA out if it refuses an op or shapes keep changing.",
-        code=(f"step = tf.function(step, {xla}=True)",),
+        code=[f"step = tf.function(step, {xla}=True)"],
     )
     if found and found[0].method:
-        fix = Fix("Remove run_eagerly=True from `compile`, and any run_functions_eagerly(True).")
+        fix = Remedy("Remove run_eagerly=True from `compile`, and any run_functions_eagerly(True).")
     evidence = ["Python hands over one small op at a time, which takes longer than the op."]
-    return _Cause(
-        found, "run.eager", "TensorFlow runs in eager mode", [*evidence, _NO_SETTING], fix
-    )
+    title = "TensorFlow runs in eager mode"
+    yield from loss(run, found, Problem(title, [*evidence, _NO_SETTING], ["eager"], fix))
 
 
-def _input(trace: Trace, spots: Sequence[Spot], xla: str) -> _Cause | None:
+@rule("run.input-bound", Severity.WARNING)
+def input_bound(run: WatchedRun, matrix: Matrix) -> Iterator[Problem]:
+    """The script waits for tf.data, for a generator or for its own reads.
+
+    It is only `info` where the pipeline already keeps all the CPUs busy, and no GPU waits for it.
+    """
+    trace, spots = run
     waits = [one for one in _doing(spots, "waiting") if one.location]
     is_loader = trace.tensorflow and sum(one.returns for one in waits) >= _MANY_RETURNS
     pipeline = _doing(spots, "input", "stalled")
@@ -171,19 +169,19 @@ def _input(trace: Trace, spots: Sequence[Spot], xla: str) -> _Cause | None:
     is_a_pipeline = seconds_of(pipeline) >= seconds_of(found) / 2
     is_busy = keeps_machine_busy(trace, found)
     if is_busy and not is_a_pipeline:
-        return None  # It waits for its own workers.
+        return  # It waits for its own workers.
     if 2 * seconds_of(found) > seconds_of(working_spots(trace)):
         is_busy = keeps_cpus_busy(trace, found)
     fix = _input_fix(during(trace, found, "cores") or 0, is_a_pipeline, is_busy)
     evidence = [*_cores(trace, found), "Thread settings or a GPU will not help."]
     title = "The script waits for its input"
     severity = Severity.INFO if is_busy and not trace.uses_gpu else Severity.WARNING
-    return _Cause(found, "run.input-bound", title, evidence, fix, severity)
+    yield from loss(run, found, Problem(title, evidence, ["input-bound"], fix, severity))
 
 
-def _input_fix(cores: float, is_a_pipeline: bool, is_busy: bool) -> Fix:
+def _input_fix(cores: float, is_a_pipeline: bool, is_busy: bool) -> Remedy:
     if not is_a_pipeline:
-        return Fix(
+        return Remedy(
             "Read several records at once, and ahead of their use. With `read` as your reader:",
             code=(
                 "from concurrent.futures import ThreadPoolExecutor",
@@ -191,10 +189,10 @@ def _input_fix(cores: float, is_a_pipeline: bool, is_busy: bool) -> Fix:
             ),
         )
     if is_busy:
-        return Fix(
+        return Remedy(
             "The pipeline already takes the CPUs, so make it do less: decode once, into smaller "
             "records. If its results fit in memory and are the same in each epoch:",
-            code=("dataset = dataset.cache()",),
+            code=["dataset = dataset.cache()"],
         )
     advice, calls = "The pipeline mostly waits. Read many records at once, and ahead of use.", "16"
     if cores >= _COMPUTING_CORES:
@@ -203,7 +201,7 @@ def _input_fix(cores: float, is_a_pipeline: bool, is_busy: bool) -> Fix:
             "in it, which holds to one core, by TensorFlow's ops. Run it in parallel and ahead."
         )
         calls = "tf.data.AUTOTUNE"
-    return Fix(
+    return Remedy(
         f"{advice} Give a Keras Sequence `workers`; turn a generator into a dataset of names, with "
         "`read` as its reader:",
         code=(
@@ -212,9 +210,15 @@ def _input_fix(cores: float, is_a_pipeline: bool, is_busy: bool) -> Fix:
     )
 
 
-def _python(trace: Trace, spots: Sequence[Spot], xla: str) -> _Cause | None:
+@rule("run.python-bound", Severity.WARNING)
+def python_bound(run: WatchedRun, matrix: Matrix) -> Iterator[Problem]:
+    """The script's own Python takes the time, while other cores are idle.
+
+    Work that is done only once counts only if it is most of the run.
+    """
+    trace, spots = run
     if not working_moments(trace):
-        return None  # It may have filled every CPU.
+        return  # It may have filled every CPU.
     found = _doing(spots, "python")
     is_recurring = sum(one.returns for one in found) >= _MANY_RETURNS
     is_most = seconds_of(found) >= max(
@@ -223,44 +227,55 @@ def _python(trace: Trace, spots: Sequence[Spot], xla: str) -> _Cause | None:
     # A library such as NumPy may be computing on several cores.
     is_parallel = not is_recurring and (during(trace, found, "cores") or 0) >= _ONE_CORE
     if not (is_recurring or is_most) or is_parallel or keeps_machine_busy(trace, found):
-        return None
-    return _Cause(
+        return
+    fix = Remedy(
+        "Vectorise it, or run it in worker processes. Give each task its own seed, or workers "
+        "repeat each other's random numbers; `map` keeps the order, so runs stay reproducible. "
+        "Put the rest of the script, and TensorFlow's import, under the `if`:",
+        code=pool_lines(max(1, int(trace.cpus))),
+    )
+    title = "Your own Python takes the time, not TensorFlow"
+    yield from loss(
+        run,
         found,
-        "run.python-bound",
-        "Your own Python takes the time, not TensorFlow",
-        [*_cores(trace, found), f"{_NO_SETTING[:-1]} while it runs in one process."],
-        Fix(
-            "Vectorise it, or run it in worker processes. Give each task its own seed, or workers "
-            "repeat each other's random numbers; `map` keeps the order, so runs stay reproducible. "
-            "Put the rest of the script, and TensorFlow's import, under the `if`:",
-            code=pool_lines(max(1, int(trace.cpus))),
+        Problem(
+            title,
+            [*_cores(trace, found), f"{_NO_SETTING[:-1]} while it runs in one process."],
+            ["python-bound"],
+            fix,
         ),
     )
 
 
-def _float64(trace: Trace, spots: Sequence[Spot], xla: str) -> _Cause | None:
+@rule("run.float64", Severity.WARNING)
+def float64(run: WatchedRun, matrix: Matrix) -> Iterator[Problem]:
+    """Large ops run in float64, without XLA."""
     found = [
         one
-        for one in _doing(spots, "ops", *_IN_A_GRAPH)
+        for one in _doing(run.spots, "ops", *_IN_A_GRAPH)
         if 2 * one.float64_seconds > one.seconds and not one.is_xla and not _has_small_ops(one)
     ]
-    return _Cause(
-        found,
-        "run.float64",
-        "Large ops run in float64",
-        [
-            "That is at least twice the work of float32, and TensorFlow has no tuned code for it. "
-            "NumPy's arrays are float64 unless told otherwise. Thread settings will not help."
-        ],
-        Fix(
-            f"If you need float64, as a Cholesky factor often does, keep it and try "
-            f"tf.function(step, {xla}=True). If seven digits serve, cast, and check the results:",
-            code=("inputs = [tf.cast(one, tf.float32) for one in inputs]",),
-        ),
+    evidence = [
+        "That is at least twice the work of float32, and TensorFlow has no tuned code for it. "
+        "NumPy's arrays are float64 unless told otherwise. Thread settings will not help."
+    ]
+    xla = matrix.xla_option(run.trace.tensorflow)
+    fix = Remedy(
+        f"If you need float64, as a Cholesky factor often does, keep it and try "
+        f"tf.function(step, {xla}=True). If seven digits serve, cast, and check the results:",
+        code=["inputs = [tf.cast(one, tf.float32) for one in inputs]"],
     )
+    title = "Large ops run in float64"
+    yield from loss(run, found, Problem(title, evidence, ["float64"], fix))
 
 
-def _small_ops(trace: Trace, spots: Sequence[Spot], xla: str) -> _Cause | None:
+@rule("run.small-ops", Severity.WARNING)
+def small_ops(run: WatchedRun, matrix: Matrix) -> Iterator[Problem]:
+    """A compiled function has no op that is large enough to share between threads.
+
+    The sizes are estimated from its shapes. A function that XLA compiles is not reported.
+    """
+    trace, spots = run
     found = [one for one in _doing(spots, *_IN_A_GRAPH) if _has_small_ops(one) and not one.is_xla]
     lines = {one.location for one in found}
     found += [one for one in _doing(spots, "overhead") if one.location in lines]
@@ -268,29 +283,16 @@ def _small_ops(trace: Trace, spots: Sequence[Spot], xla: str) -> _Cause | None:
     is_wide = (during(trace, found, "cores") or 0) >= max(3, trace.cpus / 2)
     is_a_pool = (during(trace, found, "processes") or 1) > 2 and keeps_machine_busy(trace, found)
     if is_wide or is_a_pool:
-        return None
-    return _Cause(
-        found,
-        "run.small-ops",
-        "The compiled function is a chain of tiny ops",
-        [
-            "None is large enough to share between threads, so it gets one core's work done.",
-            _NO_SETTING,
-        ],
-        Fix(
-            "Batch many graphs, chains or examples into one call, or run several processes side "
-            "by side. Where the shapes stay the same, XLA also joins tiny ops:",
-            code=(f"step = tf.function(step, {xla}=True)",),
-        ),
+        return
+    evidence = [
+        "None is large enough to share between threads, so it gets one core's work done.",
+        _NO_SETTING,
+    ]
+    xla = matrix.xla_option(run.trace.tensorflow)
+    fix = Remedy(
+        "Batch many graphs, chains or examples into one call, or run several processes side "
+        "by side. Where the shapes stay the same, XLA also joins tiny ops:",
+        code=[f"step = tf.function(step, {xla}=True)"],
     )
-
-
-_DETECTORS: Sequence[_Detector] = (
-    _retracing,
-    _small_batches,
-    _eager,
-    _input,
-    _python,
-    _float64,
-    _small_ops,
-)
+    title = "The compiled function is a chain of tiny ops"
+    yield from loss(run, found, Problem(title, evidence, ["small-ops"], fix))

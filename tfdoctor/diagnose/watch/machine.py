@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
 from tfdoctor.base.shell import Shell
 from tfdoctor.base.wording import count
-from tfdoctor.model.findings import Finding, Fix, Severity
+from tfdoctor.diagnose.remedies import Remedy
+from tfdoctor.diagnose.rules import Problem, usual_fix
+from tfdoctor.diagnose.subjects import Symptom
+from tfdoctor.diagnose.watch import WatchedRun, rule
+from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.model.findings import Severity
 from tfdoctor.model.threads import BLAS_POOLS, TENSORFLOW_POOLS
-from tfdoctor.model.trace import Trace
 from tfdoctor.model.trace_figures import (
-    loss,
     main_location,
     mean_of,
     seconds_of,
@@ -22,9 +23,12 @@ _LEAST_SECONDS = 2
 _IDLE_PERCENT = 25
 
 
-def oversubscribed(trace: Trace) -> Iterator[Finding]:
-    """TensorFlow's own two pools may well have one thread more ready than there are CPUs."""
-    working, crowd = working_moments(trace), max(1.75 * trace.cpus, trace.cpus + 1.5)
+@rule("run.oversubscribed", Severity.WARNING)
+def oversubscribed(run: WatchedRun, matrix: Matrix) -> Iterator[Problem]:
+    """For most of the run, nearly twice as many threads want a CPU as there are CPUs, or more."""
+    trace, working = run.trace, working_moments(run.trace)
+    # TensorFlow's own two pools may well have one thread more ready than there are CPUs.
+    crowd = max(1.75 * trace.cpus, trace.cpus + 1.5)
     crowded = [one for one in working if (one.runnable or 0) >= crowd]
     seconds = sum(one.seconds for one in crowded)
     if seconds < max(_LEAST_SECONDS, sum(one.seconds for one in working) / 2):
@@ -33,56 +37,57 @@ def oversubscribed(trace: Trace) -> Iterator[Finding]:
     workers = max(1, round(processes) - 1)  # Less their parent.
     each = max(1, int(trace.cpus // workers))
     counts = dict.fromkeys((*TENSORFLOW_POOLS, *BLAS_POOLS), str(each))
-    fewer = f"Start at most {count(max(1, int(trace.cpus)), 'worker')}. " * (
-        workers > trace.cpus + 1
-    )
-    yield loss(
-        "run.oversubscribed",
+    most = count(max(1, int(trace.cpus)), "worker")
+    fewer = f"Start at most {most}. " if workers > trace.cpus + 1 else ""
+    yield Problem(
         f"{runnable:.0f} threads compete for {trace.cpus:g} CPUs",
         [
             f"Each spends {1 - trace.cpus / runnable:.0%} of its time waiting for a turn. The job "
             f"has {processes:.0f} process{'es' * (round(processes) != 1)}.",
             "Every process sizes its pools as if it had the machine to itself, unless told.",
         ],
-        Fix(
+        ["threads"],
+        Remedy(
             f"{fewer}Give each process its share, and remove larger counts that the script sets. "
             "`tfdoctor tune` measures the best ones.",
-            tuple(Shell.of(trace.is_windows).set_variables(counts)),
+            lines=Shell.of(trace.is_windows).set_variables(counts),
         ),
-        "threads",
-        seconds / trace.seconds,
-        main_location(working_spots(trace)),
+        share=seconds / trace.seconds,
+        location=main_location(working_spots(trace)),
     )
 
 
-def gpu_idle(trace: Trace) -> Iterator[Finding]:
+@rule("run.gpu-idle", Severity.WARNING)
+@usual_fix(
+    "Use larger batches, and look for ops that are placed on the CPU. "
+    "`tfdoctor tune` measures whether the CPU alone is faster.",
+    code=["tf.debugging.set_log_device_placement(True)  # Before the first op."],
+)
+def gpu_idle(run: WatchedRun, matrix: Matrix) -> Iterator[Problem]:
+    """The GPU was busy for less than a quarter of the time.
+
+    Where another finding explains that, it is shown under that one. It is `info` if TensorFlow did
+    not list the GPU at all.
+    """
+    trace = run.trace
     read = [one for one in working_moments(trace) if one.gpu_percent is not None]
     seconds, percent = sum(one.seconds for one in read), mean_of(read, "gpu_percent") or 0
     computing = [one for one in working_spots(trace) if one.activity not in ("python", "waiting")]
     is_hidden = trace.lists_gpu and not trace.uses_gpu
     if seconds < _LEAST_SECONDS or percent >= _IDLE_PERCENT or is_hidden:
         return
-    if not trace.uses_gpu and not seconds_of(computing):
-        return
-    finding = loss(
-        "run.gpu-idle",
-        f"The GPU was busy for only {percent:.0f}% of the time",
-        [f"Its clock was {mean_of(read, 'gpu_mhz') or 0:.0f} MHz. A faster GPU will not help."],
-        Fix(
-            "Use larger batches, and look for ops that are placed on the CPU. "
-            "`tfdoctor tune` measures whether the CPU alone is faster.",
-            code=("tf.debugging.set_log_device_placement(True)  # Before the first op.",),
-        ),
-        "gpu",
-        (1 - percent / 100) * seconds / trace.seconds,
-        main_location(computing),
-    )
-    if not trace.uses_gpu:
-        finding = replace(
-            finding,
-            severity=Severity.INFO,
-            title="There is a GPU, but TensorFlow did not list it",
-            evidence=("The script ran on the CPU.",),
-            fix=Fix("If it should use the GPU, this names the cause:", ("tfdoctor check",)),
+    share, location = (1 - percent / 100) * seconds / trace.seconds, main_location(computing)
+    if trace.uses_gpu:
+        yield Problem(
+            f"The GPU was busy for only {percent:.0f}% of the time",
+            [f"Its clock was {mean_of(read, 'gpu_mhz') or 0:.0f} MHz. A faster GPU will not help."],
+            ["gpu"],
+            subject=Symptom.GPU_IDLE,
+            share=share,
+            location=location,
         )
-    yield finding
+    elif seconds_of(computing):
+        title = "There is a GPU, but TensorFlow did not list it"
+        evidence = ["The script ran on the CPU."]
+        fix = Remedy("If it should use the GPU, this names the cause:", lines=["tfdoctor check"])
+        yield Problem(title, evidence, ["gpu"], fix, Severity.INFO, share=share, location=location)

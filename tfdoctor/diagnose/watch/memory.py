@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
 from tfdoctor.base.wording import gibibytes, quote
-from tfdoctor.model.findings import Finding, Fix, Severity
+from tfdoctor.diagnose.rules import Problem, usual_fix
+from tfdoctor.diagnose.watch import WatchedRun, rule
+from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.model.findings import Severity
 from tfdoctor.model.trace import Moment, Trace
-from tfdoctor.model.trace_figures import by_location, loss, working_moments, working_spots
+from tfdoctor.model.trace_figures import by_location, working_moments, working_spots
 
 _LEAST_SECONDS = 2
 _FULL, _NEARLY_FULL = 0.1, 0.2  # The share of memory that is left.
@@ -23,7 +24,18 @@ def was_killed(trace: Trace) -> bool:
     return trace.exit_status in (-9, 137)  # The second is a shell's word for the first.
 
 
-def memory_pressure(trace: Trace) -> Iterator[Finding]:
+@rule("run.memory-pressure", Severity.WARNING)
+@usual_fix(
+    "Hold less at that line: stream the data, drop results that pile up, or start fewer "
+    "workers. Otherwise ask for more memory, as with Slurm's --mem."
+)
+def memory_pressure(run: WatchedRun, matrix: Matrix) -> Iterator[Problem]:
+    """The script swaps, or has less than a tenth of its memory left.
+
+    It is an error if the script died of that, and `info` if its memory was still growing when
+    `--duration` ended.
+    """
+    trace = run.trace
     swapping = [one for one in trace.timeline if _is_swapping(one)]
     tight = [one for one in trace.timeline if _is_tight(one, trace, _FULL) or _is_swapping(one)]
     seconds, severity, evidence = trace.seconds, Severity.ERROR, []
@@ -49,19 +61,9 @@ def memory_pressure(trace: Trace) -> Iterator[Finding]:
     if swapping:
         most = max(one.swap_mib or 0 for one in swapping)
         evidence.append(f"Up to {gibibytes(int(most))} more was on disk.")
-    finding = loss(
-        "run.memory-pressure",
-        title,
-        [*evidence, "Thread settings, more cores or a GPU will not help."],
-        Fix(
-            "Hold less at that line: stream the data, drop results that pile up, or start fewer "
-            "workers. Otherwise ask for more memory, as with Slurm's --mem."
-        ),
-        "memory",
-        seconds / trace.seconds,
-        _where_it_grew(trace),
-    )
-    yield replace(finding, severity=severity)
+    evidence.append("Thread settings, more cores or a GPU will not help.")
+    share, location = seconds / trace.seconds, _where_it_grew(trace)
+    yield Problem(title, evidence, ["memory"], severity=severity, share=share, location=location)
 
 
 def _where_it_grew(trace: Trace) -> str | None:
@@ -70,7 +72,7 @@ def _where_it_grew(trace: Trace) -> str | None:
 
 
 def _keeps_growing(trace: Trace) -> bool:
-    """In both halves of its work."""
+    """Whether the memory grew in both halves of the work."""
     sizes = [one.memory_mib for one in working_moments(trace)] or [0]
     middle = sizes[len(sizes) // 2]
     return min(middle - sizes[0], max(sizes[-2:]) - middle) >= _GROWTH_MIB / 2
@@ -82,6 +84,6 @@ def _is_swapping(moment: Moment) -> bool:
 
 
 def _is_tight(moment: Moment, trace: Trace, left: float) -> bool:
-    """Unless the job has a fair part of it, the fault is another's."""
+    """Whether so little memory is left, and the job holds a fair part of the rest."""
     is_ours = moment.memory_mib >= trace.memory_mib / 4
     return is_ours and moment.available_mib <= left * trace.memory_mib

@@ -1,1 +1,1 @@
-"""Known messages as data: signatures.yaml for the rules, and in_logs/ on top of it for logs."""
+"""Known messages as data. AREA.yaml lists them under the ids of that area's rules."""

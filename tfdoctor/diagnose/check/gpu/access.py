@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import listing, quote
+from tfdoctor.diagnose.check import rule
 from tfdoctor.diagnose.check.gpu.chain import (
     GPU,
     all_symptoms,
@@ -13,7 +14,7 @@ from tfdoctor.diagnose.check.gpu.chain import (
     lacks_unified_memory,
 )
 from tfdoctor.diagnose.remedies import Remedy, Run, SetVariables
-from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.diagnose.rules import Problem, Trait, usual_fix
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.facts import known, known_or
 from tfdoctor.model.findings import Severity
@@ -62,6 +63,7 @@ def card_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
 
 
 @rule("gpu.kernel-module-missing", Severity.ERROR, checks=GPU)
+@usual_fix("Install NVIDIA's driver for this kernel from the system's packages, and reboot.")
 def kernel_module_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """An NVIDIA card is on the bus, but NVIDIA's kernel module has not taken it.
 
@@ -71,7 +73,7 @@ def kernel_module_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Proble
     found, driver = cards_without_a_driver(snapshot), snapshot.machine.driver
     if not found or has_kernel_module(snapshot) or driver.start_error == "NoPermission":
         return
-    fix = Remedy("Install NVIDIA's driver from the system's packages, and reboot.")
+    fix = kernel_module_missing.fix
     holder = f"is held by the `{found[0].module}` module" if found[0].module else "has no driver"
     if driver.start_error == "DriverNotLoaded" and not found[0].module:
         fix = Run(
@@ -117,7 +119,7 @@ def no_access(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         )
 
 
-@rule("gpu.hidden", Severity.INFO, checks=GPU)
+@rule("gpu.hidden", Severity.INFO, checks=GPU, traits=Trait.ABOUT_THE_JOB)
 def hidden(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """The machine has cards, but CUDA_VISIBLE_DEVICES, the container or the job leaves none.
 

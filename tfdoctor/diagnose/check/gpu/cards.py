@@ -4,14 +4,24 @@ import re
 from collections.abc import Iterator, Sequence
 
 from tfdoctor.base.wording import count, listing, quote
-from tfdoctor.diagnose.check.gpu.chain import GPU, UNUSED, all_symptoms, ignored_cards
+from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose.check.gpu.chain import (
+    GPU,
+    NO_CUDA,
+    PORTABLE_LINK,
+    UNUSED,
+    all_symptoms,
+    ignored_cards,
+)
 from tfdoctor.diagnose.remedies import Remedy, Run, SetVariables, run_doctor
-from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.diagnose.rules import Problem, usual_fix
+from tfdoctor.diagnose.subjects import Subject
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.facts import known, known_or, parse_version
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.gpus import Gpu, Load, cards
 from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.steps import DeviceStart
 
 _COMPLAINT = re.compile(
     r"cuInit|Could not load dynamic library 'lib(?!nvinfer)|Cannot dlopen|Ignoring visible gpu"
@@ -39,17 +49,21 @@ def _use_others(gpus: Sequence[Gpu], snapshot: Snapshot, otherwise: Remedy) -> R
     return SetVariables("Use the other cards.", {"CUDA_VISIBLE_DEVICES": names})
 
 
-def _symptoms_if_all(gpus: Sequence[Gpu], snapshot: Snapshot) -> list[str]:
+def _symptoms_if_all(gpus: Sequence[Gpu], snapshot: Snapshot) -> list[Subject]:
     """With a sound card beside them, TensorFlow's listing none has another cause."""
-    is_all = len(gpus) == len(snapshot.selected_gpus())
-    return [
-        one
-        for one in [*all_symptoms(snapshot), "cuInit"]
-        if is_all or one not in (UNUSED, "cuInit")
-    ]
+    if len(gpus) == len(snapshot.selected_gpus()):
+        return [*all_symptoms(snapshot), NO_CUDA]
+    return _failed_steps(snapshot)
 
 
-@rule("gpu.compute-capability", Severity.ERROR, checks="the GPU's generation")
+def _failed_steps(snapshot: Snapshot) -> list[Subject]:
+    return [DeviceStart(), *snapshot.environment.live.failed_gpu_ops]
+
+
+@rule("gpu.compute-capability", Severity.ERROR, checks="the GPU's generation", traits=PORTABLE_LINK)
+@usual_fix(
+    "Use a build for this card, such as a newer TensorFlow or NVIDIA's container, or make one."
+)
 def compute_capability(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """This TensorFlow has no code for the card's generation.
 
@@ -80,13 +94,12 @@ def compute_capability(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
                 accounts_for=[UNUSED] if is_all else [],
             )
     if new := [gpu for gpu in gpus if capabilities[gpu].major > built[-1].major]:
-        failed = [one for one in environment.live.failures if "GPU:" in one]
+        failed = list(environment.live.failed_gpu_ops)
         effect = "Ops fail on it." if failed else "Its first run waits while the driver compiles."
         yield Problem(
             title=f"{cards(new)} is newer than the code in {tensorflow}",
             evidence=[f"{evidence(new[0])} {effect}"],
             culprits=["tensorflow"],
-            fix=Remedy("Use a newer TensorFlow, or NVIDIA's container, that was built for it."),
             severity=None if failed else Severity.WARNING,
             accounts_for=failed,
         )
@@ -171,7 +184,7 @@ def memory_full(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             fix=_use_others(
                 full, snapshot, Run("End or await those that this shows.", ["nvidia-smi"])
             ),
-            accounts_for=[one for one in all_symptoms(snapshot) if one in failures],
+            accounts_for=[step for step in _failed_steps(snapshot) if step in failures],
         )
 
 
@@ -194,7 +207,7 @@ def ecc_errors(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
                 if has_failed
                 else Run("Have it reset while idle, and replaced if they return.", reset),
                 severity=Severity.ERROR if has_failed else None,
-                accounts_for=[one for one in all_symptoms(snapshot) if one != UNUSED],
+                accounts_for=_failed_steps(snapshot),
             )
 
 

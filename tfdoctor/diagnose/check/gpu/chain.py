@@ -2,6 +2,8 @@
 
 from packaging.specifiers import SpecifierSet
 
+from tfdoctor.diagnose.rules import Trait
+from tfdoctor.diagnose.subjects import Subject, Symptom
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.cuda import DRIVER_LIBRARIES, Library
 from tfdoctor.model.environment import Environment
@@ -10,17 +12,19 @@ from tfdoctor.model.findings import Severity
 from tfdoctor.model.gpus import Card, Gpu
 from tfdoctor.model.requirements import declared
 from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.steps import DeviceStart
 
 GPU = "the GPU"
-UNUSED = "no GPU"  # The subject of a TensorFlow that lists none.
+UNUSED, NO_CUDA = Symptom.NO_GPU_LISTED, Symptom.CUDA_DOES_NOT_START
+# The driver's own libraries are not among these links: a container's runtime brings the node's.
+PORTABLE_LINK = Trait.PORTABLE | Trait.STOPS_GPU
 # From cuda.h.
 STUB, NO_DEVICE, NOT_READY, MISMATCH, NO_FORWARD_COMPATIBILITY = 34, 100, 802, 803, 804
 
 
-def all_symptoms(snapshot: Snapshot) -> list[str]:
+def all_symptoms(snapshot: Snapshot) -> list[Subject]:
     """What a link that stops every op accounts for."""
-    failures = snapshot.environment.live.failures
-    return [UNUSED, "start", *(subject for subject in failures if "GPU:" in subject)]
+    return [UNUSED, DeviceStart(), *snapshot.environment.live.failed_gpu_ops]
 
 
 def unproven_cards(snapshot: Snapshot) -> tuple[Gpu, ...]:
@@ -32,7 +36,7 @@ def unproven_cards(snapshot: Snapshot) -> tuple[Gpu, ...]:
 
 
 def ignored_cards(snapshot: Snapshot) -> tuple[Gpu, ...]:
-    """The same, if a running TensorFlow listed no GPU at all."""
+    """The cards that TensorFlow is meant to use, if it ran and listed no GPU at all."""
     gpus = unproven_cards(snapshot)
     if not gpus or any(device.is_gpu for device in known(snapshot.environment.live.devices)):
         return ()

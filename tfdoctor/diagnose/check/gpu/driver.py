@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import quote
+from tfdoctor.diagnose.check import rule
 from tfdoctor.diagnose.check.gpu.chain import (
     GPU,
     MISMATCH,
+    NO_CUDA,
     NO_FORWARD_COMPATIBILITY,
     NOT_READY,
+    PORTABLE_LINK,
     STUB,
     all_symptoms,
     cards_without_a_driver,
@@ -25,7 +28,7 @@ from tfdoctor.diagnose.remedies import (
     with_folder,
     without_folder,
 )
-from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.diagnose.rules import Problem, usual_fix
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.cuda import Library
 from tfdoctor.model.facts import NotKnown, known, known_or, parse_version
@@ -70,11 +73,15 @@ def wsl_linux_driver(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
                 lent[:1],
                 environment,
             ),
-            accounts_for=[*all_symptoms(snapshot), "cuInit"],
+            accounts_for=[*all_symptoms(snapshot), NO_CUDA],
         )
 
 
 @rule("gpu.driver-mismatch", Severity.ERROR, checks=GPU)
+@usual_fix(
+    "Reboot, so that the kernel loads the installed driver. If it recurs, keep only one driver. If "
+    "only a container fails, remove NVIDIA's driver libraries from its image."
+)
 def driver_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """NVIDIA's kernel module and its libraries are of different versions.
 
@@ -96,16 +103,16 @@ def driver_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         title="NVIDIA's kernel module and libraries do not match",
         evidence=[said, *([f"The kernel is running module {module}."] if module else [])],
         culprits=["nvidia-driver"],
-        fix=_other_driver(library, snapshot)
-        or Remedy(
-            "Reboot, so that the kernel loads the installed driver. If only a container "
-            "fails, remove NVIDIA's driver libraries from its image."
-        ),
-        accounts_for=[*all_symptoms(snapshot), "cuInit"],
+        fix=_other_driver(library, snapshot),
+        accounts_for=[*all_symptoms(snapshot), NO_CUDA],
     )
 
 
 @rule("gpu.driver-library-missing", Severity.ERROR, checks=GPU)
+@usual_fix(
+    "Install NVIDIA's driver. Start a container with --gpus all or --nv. Under WSL2, update the "
+    "Windows driver, keep /usr/lib/wsl/lib on LD_LIBRARY_PATH, and install no Linux driver."
+)
 def driver_library_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """The loader finds no working copy of the driver's own library, libcuda.
 
@@ -146,7 +153,7 @@ def driver_library_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Probl
         evidence=[said],
         culprits=[name],
         fix=fix or Remedy(advice),
-        accounts_for=[*all_symptoms(snapshot), "cuInit"],
+        accounts_for=[*all_symptoms(snapshot), NO_CUDA],
     )
 
 
@@ -164,7 +171,7 @@ def _expects_driver_library(snapshot: Snapshot) -> bool:
     return has_cards and not environment.os.container
 
 
-@rule("gpu.driver-too-old", Severity.ERROR, checks=GPU)
+@rule("gpu.driver-too-old", Severity.ERROR, checks=GPU, traits=PORTABLE_LINK)
 def driver_too_old(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """NVIDIA's driver is older than this TensorFlow's CUDA allows.
 
@@ -200,7 +207,7 @@ def driver_too_old(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         evidence=[f"It was built for CUDA {cuda}, which needs driver {needed} or later."],
         culprits=["nvidia-driver"],
         fix=fix,
-        accounts_for=[*all_symptoms(snapshot), "cuInit"],
+        accounts_for=[*all_symptoms(snapshot), NO_CUDA],
     )
 
 
@@ -221,6 +228,6 @@ def cuda_start_failed(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         evidence=[f"cuInit gives error {code}, before TensorFlow is involved."],
         culprits=["nvidia-driver"],
         fix=fix,
-        subject="cuInit",
+        subject=NO_CUDA,
         accounts_for=all_symptoms(snapshot),
     )

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from packaging.version import Version
 
 from tfdoctor.base.wording import listing, quote
+from tfdoctor.diagnose.check import rule
 from tfdoctor.diagnose.check.gpu.chain import (
     GPU,
+    PORTABLE_LINK,
     UNUSED,
     cuda_packages,
     has_cuda_libraries,
@@ -32,17 +34,21 @@ from tfdoctor.diagnose.remedies import (
     search_variable,
     with_folder,
 )
-from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.diagnose.rules import Problem, usual_fix
+from tfdoctor.diagnose.subjects import CudaPart
 from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.knowledge.signatures.load import signatures_of
 from tfdoctor.knowledge.signatures.matching import find_in
 from tfdoctor.model.cuda import Library
 from tfdoctor.model.environment import Environment
-from tfdoctor.model.facts import NotKnown, known, known_or, parse_version
+from tfdoctor.model.facts import NotKnown, known, known_or, parse_version, require_known
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.gpus import cards
+from tfdoctor.model.live import Failure
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS
 from tfdoctor.model.requirements import admits
 from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.steps import CONVOLUTION, XLA, DeviceStart, OpOn
 
 _LIBRARY_NAME = re.compile(r"lib\w+\.so\.\d+")
 _ELSEWHERE = "There is no GPU here, but this install was made for one."
@@ -57,7 +63,7 @@ def _stakes_while_unlisted(snapshot: Snapshot, matrix: Matrix) -> Severity | Non
     if severity is not None:
         tensorflow = environment.tensorflow_package()
     if tensorflow is not None and not tensorflow.is_stock_wheel:
-        known(environment.live.devices)  # Another build may find them in a way of its own.
+        require_known(environment.live.devices)  # Another build may find them in a way of its own.
     return severity
 
 
@@ -65,7 +71,7 @@ def _notes(severity: Severity) -> list[str]:
     return [] if severity is Severity.ERROR else [_ELSEWHERE]
 
 
-@rule("gpu.cpu-only-build", Severity.WARNING, checks=GPU)
+@rule("gpu.cpu-only-build", Severity.WARNING, checks=GPU, traits=PORTABLE_LINK)
 def cpu_only_build(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """There is an NVIDIA card, but this TensorFlow was built without CUDA."""
     environment, gpus = snapshot.environment, unproven_cards(snapshot)
@@ -93,7 +99,8 @@ def cpu_only_build(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     )
 
 
-@rule("gpu.library-missing", Severity.ERROR, checks=GPU)
+@rule("gpu.library-missing", Severity.ERROR, checks=GPU, traits=PORTABLE_LINK)
+@usual_fix("Install the CUDA and cuDNN that this TensorFlow was built with, not the newest.")
 def library_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """The loader does not find a CUDA library that this TensorFlow loads.
 
@@ -102,9 +109,10 @@ def library_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     a card, this is a warning, and only for an install with TensorFlow's CUDA extra.
     """
     environment, severity = snapshot.environment, _stakes_while_unlisted(snapshot, matrix)
-    needed = known(environment.tensorflow.cuda_libraries) if severity else ()
-    missing = [name for name in needed if environment.library(name) is None]
-    if severity is None or not missing:
+    if severity is None:
+        return
+    needed = known(environment.tensorflow.cuda_libraries)
+    if not (missing := [name for name in needed if environment.library(name) is None]):
         return
     found = known(environment.cuda_libraries)
     folders = {one.name.lower(): one.folder for one in reversed(found)}
@@ -122,23 +130,25 @@ def library_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         summary = "Add the folders, in your shell or job script."
         state = "off its path"
         fix = with_folder(summary, search_variable(environment), aside, environment)
-    named = absent or missing
-    subject = f"{named[0]} is" if len(named) == 1 else "CUDA libraries are"
+    blamed = absent or missing
+    subject = f"{blamed[0]} is" if len(blamed) == 1 else "CUDA libraries are"
     yield Problem(
         title=f"TensorFlow skips the GPU because {subject} {state}",
         evidence=[evidence, *_notes(severity)],
-        culprits=with_packages(named, snapshot, matrix),
+        culprits=with_packages(blamed, snapshot, matrix),
         fix=fix,
         severity=severity,
-        accounts_for=[UNUSED, *named, *with_packages(named, snapshot, matrix)],
+        accounts_for=[UNUSED, *map(CudaPart, with_packages(blamed, snapshot, matrix))],
     )
 
 
-@rule("gpu.library-broken", Severity.ERROR, checks=GPU)
+@rule("gpu.library-broken", Severity.ERROR, checks=GPU, traits=PORTABLE_LINK)
 def library_broken(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """A CUDA library is found, but does not load: it is damaged, or one that it needs is wrong."""
     environment, severity = snapshot.environment, _stakes_while_unlisted(snapshot, matrix)
-    needed = known(environment.tensorflow.cuda_libraries) if severity else ()
+    if severity is None:
+        return
+    needed = known(environment.tensorflow.cuda_libraries)
     at_fault: dict[str, Library] = {}
     for library in filter(None, map(environment.library, needed)):
         if library.load_error:
@@ -149,7 +159,6 @@ def library_broken(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             is_ours = cause in needed or cause.endswith(suffix)
             at_fault.setdefault(cause if is_ours else library.name, library)
     for name, library in at_fault.items():
-        assert severity is not None
         copy = (
             environment.library(name) if name in needed else _first_on_variable(name, environment)
         )
@@ -163,8 +172,8 @@ def library_broken(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             culprits=culprits,
             fix=replace_copy(copy, snapshot, matrix) if copy else obtain([name], snapshot, matrix),
             severity=severity,
-            subject=name,
-            accounts_for=[UNUSED, "start", *(one for one in culprits if one != name)],
+            subject=CudaPart(name),
+            accounts_for=[UNUSED, DeviceStart(), *map(CudaPart, culprits[1:])],
             tentative=copy is None and name in needed,
         )
 
@@ -174,16 +183,22 @@ def _first_on_variable(name: str, environment: Environment) -> Library | None:
     return library if library and entry_for(library.folder, environment) else None
 
 
+def _failed_ops(environment: Environment, *ops: str) -> dict[OpOn, Failure]:
+    failed = environment.live.failed_gpu_ops
+    return {step: failure for step, failure in failed.items() if step.op in ops}
+
+
 def _cudnn(environment: Environment) -> Library | None:
     names = (one for one in known(environment.tensorflow.cuda_libraries) if "cudnn" in one)
     return environment.library(next(names, ""))
 
 
-@rule("gpu.cudnn-incomplete", Severity.ERROR, checks=GPU)
+@rule("gpu.cudnn-incomplete", Severity.ERROR, checks=GPU, traits=PORTABLE_LINK)
+@usual_fix("Install all of one cuDNN, and put its folder on the library path.")
 def cudnn_incomplete(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """cuDNN's main file is there, but not all the others that it opens for a convolution."""
     environment, severity = snapshot.environment, stakes(snapshot, matrix)
-    if severity is None or environment.live.ran_on_a_gpu("convolution"):
+    if severity is None or environment.live.ran_on_a_gpu(CONVOLUTION):
         return
     if (library := _cudnn(environment)) is None:
         return
@@ -200,30 +215,31 @@ def cudnn_incomplete(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             culprits=with_packages(missing, snapshot, matrix),
             fix=replace_copy(library, snapshot, matrix),
             severity=severity,
-            accounts_for=[
-                library.name,
-                *(one for one in environment.live.failures if " on GPU" in one),
-            ],
+            accounts_for=[CudaPart(library.name), *_failed_ops(environment, CONVOLUTION, XLA)],
         )
 
 
-@rule("gpu.cudnn-mismatch", Severity.ERROR, checks=GPU)
+@rule("gpu.cudnn-mismatch", Severity.ERROR, checks=GPU, traits=PORTABLE_LINK)
+@usual_fix(
+    "Install the cuDNN that this TensorFlow was built with, and let no other copy come first on "
+    "the library path."
+)
 def cudnn_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """The cuDNN that loads is older than the build's, or is for another CUDA or newer cards.
 
     TensorFlow still lists the GPU, and fails at its first convolution.
     """
     environment, severity = snapshot.environment, stakes(snapshot, matrix)
-    if severity is None or environment.live.ran_on_a_gpu("convolution"):
+    if severity is None or environment.live.ran_on_a_gpu(CONVOLUTION):
         return
     library = _cudnn(environment)
     if library is None or library.version is None:
         return
     name = library.name
     found, built = parse_version(library.version), cudnn_built_with(snapshot, matrix)
-    failed = {what: one for what, one in environment.live.failures.items() if " on GPU" in what}
+    failed = _failed_ops(environment, CONVOLUTION, XLA)
     for failure in failed.values():
-        if logged := find_in(failure.output, "gpu.cudnn-mismatch"):
+        if logged := find_in(failure.output, signatures_of(cudnn_mismatch.id, "cudnn-version")):
             built = logged.groups["built"]
     cuda, floor = parse_version(known(environment.tensorflow.cuda) or ""), matrix.cudnn_floor
     culprits, fix = with_packages([name], snapshot, matrix), replace_copy(library, snapshot, matrix)
@@ -246,7 +262,7 @@ def cudnn_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         culprits=culprits,
         fix=fix,
         severity=severity,
-        accounts_for=[*failed, *culprits],
+        accounts_for=[*failed, *map(CudaPart, culprits)],
     )
 
 
@@ -255,7 +271,8 @@ def _has_card_below(capability: Version, snapshot: Snapshot) -> bool:
     return any(parse_version(known(gpu.compute_capability)) < capability for gpu in gpus)
 
 
-@rule("gpu.xla-tools-missing", Severity.WARNING, checks=GPU)
+@rule("gpu.xla-tools-missing", Severity.WARNING, checks=GPU, traits=PORTABLE_LINK)
+@usual_fix("Install CUDA's compiler files.")
 def xla_tools_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """XLA finds no libdevice, or no ptxas that knows this card.
 
@@ -265,15 +282,18 @@ def xla_tools_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     environment, severity = snapshot.environment, stakes(snapshot, matrix)
     if (
         severity is None
-        or environment.live.ran_on_a_gpu("XLA")
+        or environment.live.ran_on_a_gpu(XLA)
         or not has_cuda_libraries(environment)
     ):
         return
     tools = known(environment.xla_tools)
-    failed = {what: one for what, one in environment.live.failures.items() if "XLA on" in what}
+    failed = _failed_ops(environment, XLA)
     searched = {tool.name for tool in tools if tool.is_searched}
     lacking = [name for name in ("libdevice", "ptxas") if name not in searched]
-    logs = (find_in(one.story + one.output, "gpu.xla-tools-missing") for one in failed.values())
+    logs = (
+        find_in(failure.story + failure.output, signatures_of(xla_tools_missing.id, "ptxas-card"))
+        for failure in failed.values()
+    )
     too_old = next(filter(None, logs), None)
     if not lacking and not too_old:
         return
@@ -298,12 +318,14 @@ def xla_tools_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     yield Problem(
         title=f"XLA cannot compile for the GPU without {listing(lacking) or 'a newer ptxas'}",
         evidence=[
-            too_old.meaning if too_old else "It is in none of the folders that XLA searches."
+            f"The ptxas that it found does not know this card's {too_old.groups['card']}."
+            if too_old
+            else "It is in none of the folders that XLA searches."
         ],
         culprits=[*(lacking or ["ptxas"]), *compilers],
         fix=fix,
         severity=Severity.ERROR if failed else None,
-        accounts_for=[*failed, *compilers],
+        accounts_for=[*failed, *map(CudaPart, compilers)],
     )
 
 
@@ -318,7 +340,7 @@ def cuda_package_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Proble
     compilers = {one.name for one in known(environment.packages) if "nvcc" in one.name}
     if not compilers or compilers.isdisjoint(declared := cuda_packages(snapshot, matrix)):
         return
-    if live.gpu_works and not any("GPU:" in subject for subject in live.failures):
+    if live.gpu_works and not live.failed_gpu_ops:
         return
     essential = tuple(
         library.package for library in matrix.cuda_libraries if not library.tensorflow
@@ -327,7 +349,7 @@ def cuda_package_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Proble
         package = environment.package(name)
         if package is not None and admits(versions, package):
             continue
-        known(live.imports)
+        require_known(live.imports)
         matters = package is not None and name.startswith(essential)
         yield Problem(
             title=f"{package} is not what TensorFlow declares" if package else f"{name} is missing",
@@ -335,5 +357,5 @@ def cuda_package_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Proble
             culprits=[name],
             fix=install_from_pip([name], snapshot, matrix),
             severity=None if matters else Severity.INFO,
-            subject=name,
+            subject=CudaPart(name),
         )

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import listing, quote
+from tfdoctor.diagnose.check import rule
 from tfdoctor.diagnose.check.gpu.chain import GPU, all_symptoms
 from tfdoctor.diagnose.check.packages.companions import bring_into_step
 from tfdoctor.diagnose.remedies import Remedy, Run, run_doctor
-from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.diagnose.rules import Problem
 from tfdoctor.knowledge.matrix.query import Matrix, paired_versions
 from tfdoctor.knowledge.matrix.solve import Host
 from tfdoctor.model.facts import known

@@ -6,15 +6,13 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
 from tfdoctor.base.wording import listing
-from tfdoctor.diagnose.check.packages.blame import (
-    VERSIONS,
-    about_package,
-    install_keeping_tensorflow,
-    with_same_failure,
-)
+from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose.check.packages.blame import VERSIONS, with_same_failure
 from tfdoctor.diagnose.installers import Change
 from tfdoctor.diagnose.remedies import Install, Remedy
-from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.diagnose.rules import Problem, Trait, usual_fix
+from tfdoctor.diagnose.safe_install import install_keeping_tensorflow
+from tfdoctor.diagnose.subjects import PackageNamed
 from tfdoctor.knowledge.matrix.query import Matrix, needs_of, paired_versions
 from tfdoctor.knowledge.matrix.schema import Companion, Need
 from tfdoctor.knowledge.matrix.solve import (
@@ -31,6 +29,7 @@ from tfdoctor.model.live import Failure
 from tfdoctor.model.packages import Package, normalised
 from tfdoctor.model.requirements import admits, lowest
 from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.steps import ImportOf
 
 ANY = SpecifierSet()
 
@@ -57,7 +56,8 @@ def _is_refused(companion: Companion, package: Package, pairs: list[SpecifierSet
     )
 
 
-@rule("packages.companion-mismatch", Severity.ERROR, checks=VERSIONS)
+@rule("packages.companion-mismatch", Severity.ERROR, checks=VERSIONS, traits=Trait.ANY_PACKAGE)
+@usual_fix("Install the {culprit} that was made for this TensorFlow.")
 def companion_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """A companion, such as TensorFlow Probability or tf-keras, was made for another TensorFlow.
 
@@ -65,10 +65,11 @@ def companion_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     step but works is left alone. If none fits this TensorFlow, the fix changes TensorFlow.
     """
     environment = snapshot.environment
-    tensorflow, failed = environment.tensorflow_package(), environment.live.failed_imports
+    if (tensorflow := environment.tensorflow_package()) is None:
+        return
+    failed = environment.live.failed_imports
     untried = []
-    for companion, package, module in _unproven(snapshot, matrix) if tensorflow else ():
-        assert tensorflow is not None
+    for companion, package, module in _unproven(snapshot, matrix):
         pairs = _pairs(companion, tensorflow, snapshot)
         if any(admits(pair, package) for pair in pairs):
             continue
@@ -88,8 +89,8 @@ def companion_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             evidence=[f"{fits} goes with this TensorFlow."],
             culprits=[package.name],
             fix=bring_into_step(companion, tensorflow, snapshot, matrix),
-            subject=about_package(package.name),
-            accounts_for=at_stake or [module],
+            subject=PackageNamed(package.name),
+            accounts_for=list(map(ImportOf, at_stake or [module])),
             tentative=not is_refused,
         )
     if untried and isinstance(environment.live.imports, Unknown):
@@ -106,7 +107,8 @@ def bring_into_step(
         wanted = companion_versions(matrix, tensorflow.release, {name: ANY}, host)
     except NoFit:
         return _change_tensorflow(name, tensorflow, snapshot, matrix)
-    return install_keeping_tensorflow(f"Install the {name} that fits.", wanted, snapshot, matrix)
+    summary = companion_mismatch.fix.summary.format(culprit=name)
+    return install_keeping_tensorflow(summary, wanted, snapshot, matrix)
 
 
 def _change_tensorflow(
@@ -125,16 +127,18 @@ def _change_tensorflow(
     )
 
 
-@rule("packages.companion-needs", Severity.ERROR, checks=VERSIONS)
+@rule("packages.companion-needs", Severity.ERROR, checks=VERSIONS, traits=Trait.ANY_PACKAGE)
+@usual_fix("Install what it needs.")
 def companion_needs(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """A companion imports a package that it does not declare, so no installer brought it.
 
     TensorFlow Probability needs tf-keras, and on recent Pythons setuptools.
     """
     environment = snapshot.environment
-    tensorflow, failed = environment.tensorflow_package(), environment.live.failed_imports
-    for companion, package, module in _unproven(snapshot, matrix) if tensorflow else ():
-        assert tensorflow is not None
+    if (tensorflow := environment.tensorflow_package()) is None:
+        return
+    failed = environment.live.failed_imports
+    for companion, package, module in _unproven(snapshot, matrix):
         if _is_refused(companion, package, _pairs(companion, tensorflow, snapshot)):
             continue
         host, lacking = Host.of(snapshot), {}
@@ -157,7 +161,9 @@ def companion_needs(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
                 title=f"{package} needs {listing(need.requirement for need in needs)}",
                 evidence=[f"{need.why} Installers are not told so." for need in needs],
                 culprits=list(lacking),
-                fix=install_keeping_tensorflow("Install what it needs.", wanted, snapshot, matrix),
+                fix=install_keeping_tensorflow(
+                    companion_needs.fix.summary, wanted, snapshot, matrix
+                ),
                 accounts_for=with_same_failure(environment, module),
             )
 

@@ -3,16 +3,18 @@
 from collections.abc import Iterator, Sequence
 
 from tfdoctor.base.wording import listing
-from tfdoctor.diagnose.check.packages.blame import VERSIONS
+from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose.check.packages.blame import START_AFRESH, VERSIONS
 from tfdoctor.diagnose.installers import Change
 from tfdoctor.diagnose.remedies import Install, Remedy
-from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.diagnose.rules import Problem, usual_fix
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.facts import known
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS, Package
 from tfdoctor.model.requirements import declared, unmet
 from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.steps import ImportOf
 
 
 @rule("packages.tensorflow-missing", Severity.ERROR, checks="whether TensorFlow is installed")
@@ -51,6 +53,7 @@ def _sharing_a_folder(snapshot: Snapshot) -> list[Package]:
 
 
 @rule("packages.overlapping-tensorflows", Severity.ERROR, checks=VERSIONS)
+@usual_fix(START_AFRESH)
 def overlapping_tensorflows(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """Several TensorFlow distributions are installed into the same folder.
 
@@ -71,7 +74,7 @@ def overlapping_tensorflows(snapshot: Snapshot, matrix: Matrix) -> Iterator[Prob
                 Change([best.pin], remove=copies),
             ),
             severity=Severity.WARNING if works else None,
-            accounts_for=list(live.failed_imports),
+            accounts_for=list(map(ImportOf, live.failed_imports)),
         )
         return
     names = {package.name for package in copies}

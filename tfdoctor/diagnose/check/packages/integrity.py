@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import count
-from tfdoctor.diagnose.check.packages.blame import VERSIONS, about_package, suspects
+from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose.check.packages.blame import START_AFRESH, VERSIONS, suspects
 from tfdoctor.diagnose.installers import Change, deletion
 from tfdoctor.diagnose.remedies import Install, Run
-from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.diagnose.rules import Problem, usual_fix
+from tfdoctor.diagnose.subjects import PackageNamed
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.environment import BACKUP_FOLDER
 from tfdoctor.model.facts import known, known_or
@@ -14,6 +16,7 @@ from tfdoctor.model.findings import Severity
 from tfdoctor.model.live import SIGNALS_OF_A_DAMAGED_LIBRARY, Damage, Failure
 from tfdoctor.model.packages import normalised
 from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.steps import ImportOf
 
 
 @rule("packages.pip-over-conda", Severity.ERROR, checks=VERSIONS)
@@ -40,11 +43,12 @@ def pip_over_conda(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
                     "Go back to conda's build.",
                     Change(remove=[package], restore_from_conda=[f"{name}={record.version}"]),
                 ),
-                accounts_for=[*modules, about_package(name)],
+                accounts_for=[*modules, PackageNamed(name)],
             )
 
 
 @rule("packages.damaged-files", Severity.ERROR, checks="the packages' files")
+@usual_fix(START_AFRESH)
 def damaged_files(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """An import fails in a package whose files differ from its own record of them.
 
@@ -73,7 +77,7 @@ def damaged_files(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             evidence=[f"{damage.folder}/{first} {state}{more}."],
             culprits=[damage.package],
             fix=Install("Install the same version again.", Change(reinstall=copies[:1])),
-            accounts_for=list(at_stake),
+            accounts_for=list(map(ImportOf, at_stake)),
             tentative=True,
         )
 

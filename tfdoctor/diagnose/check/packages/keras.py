@@ -5,22 +5,24 @@ from collections.abc import Iterator
 from packaging.specifiers import SpecifierSet
 
 from tfdoctor.base.wording import quote
+from tfdoctor.diagnose.check import rule
 from tfdoctor.diagnose.check.packages.blame import (
     VERSIONS,
-    about_package,
     broken_limits,
-    install_keeping_tensorflow,
     wants_legacy_keras,
     with_same_failure,
 )
 from tfdoctor.diagnose.check.packages.limits import outside_limit
 from tfdoctor.diagnose.remedies import Remedy, Run, SetVariables
-from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.diagnose.rules import Problem, usual_fix
+from tfdoctor.diagnose.safe_install import install_keeping_tensorflow
+from tfdoctor.diagnose.subjects import PackageNamed
 from tfdoctor.knowledge.matrix.query import Matrix, minor
-from tfdoctor.model.facts import known
+from tfdoctor.model.facts import known, require_known
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.packages import normalised
 from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.steps import ImportOf
 
 _MULTI_BACKEND_KERAS = 3  # The generation with back ends, and with tf-keras as its way back.
 _SET_BACKEND_IN_FILE = (
@@ -45,7 +47,7 @@ def keras_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     generation = matrix.keras_generation(tensorflow.release)
     if generation is None or generation == keras.release.major:
         return
-    known(environment.live.imports)
+    require_known(environment.live.imports)
     # Keras 2 is imported along with TensorFlow, so either import can be the one that fails.
     failed = [
         module
@@ -66,12 +68,13 @@ def keras_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
                 matrix,
             ),
             severity=None if failed else Severity.INFO,
-            subject=about_package("keras"),
+            subject=PackageNamed("keras"),
             accounts_for=[one for name in failed for one in with_same_failure(environment, name)],
         )
 
 
 @rule("packages.legacy-keras-missing", Severity.ERROR, checks=VERSIONS)
+@usual_fix("Install the tf-keras of this TensorFlow's version, or unset the variable.")
 def legacy_keras_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """TF_USE_LEGACY_KERAS asks for Keras 2, but the tf-keras package is not installed."""
     environment = snapshot.environment
@@ -86,7 +89,7 @@ def legacy_keras_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem
             evidence=["The variable points `tf.keras` at Keras 2, which is that package."],
             culprits=["tf-keras", "TF_USE_LEGACY_KERAS"],
             fix=install_keeping_tensorflow(
-                "Install it, or unset the variable to use Keras 3.",
+                legacy_keras_missing.fix.summary,
                 {"tf-keras": SpecifierSet(f"=={minor(tensorflow.release)}.*")},
                 snapshot,
                 matrix,
@@ -132,5 +135,5 @@ def keras_backend(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             evidence=[f"{setting} says so, and `tf.keras` cannot load without it."],
             culprits=[culprit],
             fix=fix,
-            accounts_for=["keras", *failed],
+            accounts_for=list(map(ImportOf, ["keras", *failed])),
         )

@@ -4,15 +4,13 @@ from collections.abc import Iterator
 
 from packaging.specifiers import SpecifierSet
 
-from tfdoctor.diagnose.check.packages.blame import (
-    VERSIONS,
-    about_package,
-    broken_limits,
-    install_keeping_tensorflow,
-    with_same_failure,
-)
-from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose.check.packages.blame import VERSIONS, broken_limits, with_same_failure
+from tfdoctor.diagnose.rules import Problem, Trait, usual_fix
+from tfdoctor.diagnose.safe_install import install_keeping_tensorflow
+from tfdoctor.diagnose.subjects import PackageNamed
 from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.knowledge.signatures.load import signatures_of
 from tfdoctor.knowledge.signatures.matching import Match, match
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.live import Failure
@@ -24,6 +22,7 @@ _WITH_A_RULE_OF_THEIR_OWN = ("numpy", "protobuf", "keras")
 
 
 @rule("packages.numpy-abi", Severity.ERROR, checks=VERSIONS)
+@usual_fix("Install an older NumPy, or upgrade that package.")
 def numpy_abi(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """TensorFlow, or a package that it imports, was built for an older NumPy.
 
@@ -32,26 +31,27 @@ def numpy_abi(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     culprit is the package that does not.
     """
     yield from outside_limit("numpy", snapshot, matrix)
-    yield from _by_signature("packages.numpy-abi", snapshot, matrix)
+    yield from _by_signature(numpy_abi.id, snapshot, matrix)
 
 
 @rule("packages.protobuf-mismatch", Severity.ERROR, checks=VERSIONS)
+@usual_fix("Install a protobuf in the range that TensorFlow declares.")
 def protobuf_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """protobuf is too old or too new for generated code in TensorFlow or a package near it.
 
     The real limit counts, not the declared one: a version that `pip check` rejects may work.
     """
     yield from outside_limit("protobuf", snapshot, matrix)
-    yield from _by_signature("packages.protobuf-mismatch", snapshot, matrix)
+    yield from _by_signature(protobuf_mismatch.id, snapshot, matrix)
 
 
-@rule("packages.outside-limit", Severity.ERROR, checks=VERSIONS)
+@rule("packages.outside-limit", Severity.ERROR, checks=VERSIONS, traits=Trait.ANY_PACKAGE)
 def other_limits(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """Another package is outside the range that the matrix or an error message gives for it."""
     for name in broken_limits(snapshot, matrix):
         if name not in _WITH_A_RULE_OF_THEIR_OWN:
             yield from outside_limit(name, snapshot, matrix)
-    yield from _by_signature("packages.outside-limit", snapshot, matrix)
+    yield from _by_signature(other_limits.id, snapshot, matrix)
 
 
 def outside_limit(name: str, snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
@@ -64,7 +64,7 @@ def outside_limit(name: str, snapshot: Snapshot, matrix: Matrix) -> Iterator[Pro
             fix=install_keeping_tensorflow(
                 f"Install a {name} that fits.", {name: limit.versions}, snapshot, matrix
             ),
-            subject=about_package(name),
+            subject=PackageNamed(name),
             accounts_for=with_same_failure(snapshot.environment, limit.breaks),
         )
 
@@ -72,8 +72,9 @@ def outside_limit(name: str, snapshot: Snapshot, matrix: Matrix) -> Iterator[Pro
 def _by_signature(rule_id: str, snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     environment = snapshot.environment
     for module, failure in environment.live.failed_imports.items():
-        found = match(failure, rule_id)
-        package = environment.package(found.signature.package or "") if found else None
+        with_range = (signature for signature in signatures_of(rule_id) if signature.versions)
+        found = match(failure, with_range)
+        package = environment.package(found.signature.culprits[0]) if found else None
         if found and package and not admits(found.versions(package), package):
             yield _blame(found, package, failure, module, snapshot, matrix)
 
@@ -107,7 +108,7 @@ def _blame(
         evidence=[found.meaning],
         culprits=[culprit.name],
         fix=install_keeping_tensorflow(summary, {culprit.name: wanted}, snapshot, matrix, kept),
-        subject=about_package(culprit.name),
+        subject=PackageNamed(culprit.name),
         accounts_for=with_same_failure(environment, module),
         tentative=True,
     )

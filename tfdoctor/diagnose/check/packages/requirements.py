@@ -5,17 +5,15 @@ from collections.abc import Iterator
 from packaging.specifiers import SpecifierSet
 
 from tfdoctor.base.wording import listing
-from tfdoctor.diagnose.check.packages.blame import (
-    VERSIONS,
-    about_package,
-    install_keeping_tensorflow,
-    limits_in_force,
-    with_same_failure,
-)
+from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose.check.packages.blame import VERSIONS, with_same_failure
 from tfdoctor.diagnose.check.packages.companions import bring_into_step
 from tfdoctor.diagnose.remedies import Remedy
-from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.diagnose.rules import Problem, Trait
+from tfdoctor.diagnose.safe_install import install_keeping_tensorflow, limits_in_force
+from tfdoctor.diagnose.subjects import PackageNamed
 from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.knowledge.signatures.load import signatures_of
 from tfdoctor.knowledge.signatures.matching import match
 from tfdoctor.model.facts import NotKnown, Unknown, known
 from tfdoctor.model.findings import Severity
@@ -47,7 +45,7 @@ def missing_dependency(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         misfits = {one.name for one in along if one.found} - set(TENSORFLOW_DISTRIBUTIONS)
         absent = [one for one in along if one.found is None and one.holder.name not in misfits]
         lacking = [one for one in absent if one.name in map(normalised, failure.words)]
-        if found := match(failure, "packages.missing-dependency"):
+        if found := match(failure, signatures_of(missing_dependency.id, "module-missing")):
             alike = [one for one in absent if _may_provide(one.name, found.groups["module"])]
             lacking = alike[:1] or [one for one in absent if one.holder.name in failure.owners[:1]]
         if lacking:
@@ -72,7 +70,7 @@ def _lacks(lacking: list[Unmet], module: str, snapshot: Snapshot, matrix: Matrix
     )
 
 
-@rule("packages.unmet-requirement", Severity.ERROR, checks=VERSIONS)
+@rule("packages.unmet-requirement", Severity.ERROR, checks=VERSIONS, traits=Trait.ANY_PACKAGE)
 def unmet_requirement(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """An import fails in, or names, a package whose version breaks a declared requirement.
 
@@ -98,8 +96,9 @@ def unmet_requirement(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         else:
             # TensorFlow's own limits are often too tight to count, but a small package's are not.
             innermost = set(failure.owners[:1]) - set(TENSORFLOW_DISTRIBUTIONS)
-            for one in [one for one in wrong if one.found and one.holder.name in innermost][:1]:
-                yield _conflict(one, module, snapshot, matrix)
+            its_own = (need for need in wrong if need.found and need.holder.name in innermost)
+            if first := next(its_own, None):
+                yield _conflict(first, module, snapshot, matrix)
     tensorflow = environment.tensorflow_package()
     if tensorflow is not None and isinstance(environment.live.imports, Unknown):
         judged = limits_in_force(snapshot, matrix, tensorflow)
@@ -135,7 +134,7 @@ def _conflict(conflict: Unmet, module: str, snapshot: Snapshot, matrix: Matrix) 
         evidence=evidence,
         culprits=culprits,
         fix=fix,
-        subject=about_package(culprits[0]),
+        subject=PackageNamed(culprits[0]),
         accounts_for=with_same_failure(snapshot.environment, module),
         tentative=True,
     )

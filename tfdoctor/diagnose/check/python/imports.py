@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import quote
+from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose.check.cpu import missing_instructions
 from tfdoctor.diagnose.check.known_messages import explained
 from tfdoctor.diagnose.remedies import Remedy, Run
-from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.diagnose.rules import Problem, Trait
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.facts import known
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.live import Failure, failure_evidence
 from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.steps import TENSORFLOW_IMPORT, ImportOf
 
 _IMPORT = "the import"
 _STILL_MOVING_SECONDS = 5
@@ -54,7 +57,7 @@ def import_failed(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             evidence=(details if fits and details else [message, *details]) + _owner(failure),
             culprits=_implicated(failure) or ["tensorflow"],
             fix=_reproduce(snapshot, "import tensorflow"),
-            subject="tensorflow",
+            subject=TENSORFLOW_IMPORT,
         )
         yield explained(problem, failure, snapshot, matrix)
 
@@ -74,15 +77,12 @@ def import_crashed(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     if failure.signal == "SIGILL":
         title += ": it uses an instruction that this CPU lacks"
         culprit = "cpu"
-        fix = Remedy(
-            "In a virtual machine or an emulator, pass the host's CPU type through. Otherwise "
-            "use a newer machine, or a TensorFlow compiled for this one."
-        )
+        fix = missing_instructions.fix
     elif failure.signal == "SIGKILL":
         fix = Remedy("Something outside ended it. Look at the job's or container's memory limit.")
     evidence = failure_evidence(failure)
     problem = Problem(
-        f"`import tensorflow` {title}", evidence, [culprit], fix, subject="tensorflow"
+        f"`import tensorflow` {title}", evidence, [culprit], fix, subject=TENSORFLOW_IMPORT
     )
     is_understood = failure.signal in ("SIGILL", "SIGKILL")
     yield problem if is_understood else explained(problem, failure, snapshot, matrix)
@@ -150,7 +150,7 @@ def no_bytecode(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         )
 
 
-@rule("import.companion-failed", Severity.ERROR, checks=_IMPORT)
+@rule("import.companion-failed", Severity.ERROR, checks=_IMPORT, traits=Trait.NAMES_NO_CAUSE)
 def companion_failed(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """`tf.keras`, or an installed package that builds on TensorFlow, fails on first use.
 
@@ -171,6 +171,6 @@ def companion_failed(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
                 evidence=failure_evidence(failure) + _owner(failure),
                 culprits=list(dict.fromkeys([*_implicated(failure), package])),
                 fix=_reproduce(snapshot, code),
-                subject=attempt.module,
+                subject=ImportOf(attempt.module),
             )
             yield explained(problem, failure, snapshot, matrix)

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from tfdoctor.diagnose.check import rule
 from tfdoctor.diagnose.installers import Change
 from tfdoctor.diagnose.remedies import Install, Remedy, Run, with_folder
-from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.diagnose.rules import Problem
 from tfdoctor.knowledge.matrix.query import Matrix
-from tfdoctor.model.environment import Environment
+from tfdoctor.model.environment import PYTHON_ON_PATH, Environment
 from tfdoctor.model.facts import known
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.snapshot import Snapshot
@@ -30,7 +31,7 @@ def wrong_interpreter(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """
     environment = snapshot.environment
     others = known(environment.other_pythons)
-    typed = next((one for one in others if one.route == "`python` on PATH"), None)
+    typed = next((one for one in others if one.route == PYTHON_ON_PATH), None)
     is_active = any(one.is_target and one.route in _ACTIVATION_VARIABLES for one in others)
     if known(environment.tensorflow.location) is not None:
         if is_active and typed and not typed.is_target and typed.tensorflow is None:

@@ -1,20 +1,25 @@
 """Files and folders that Python finds before the real modules."""
 
+import itertools
 import re
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import listing
-from tfdoctor.diagnose.check.packages.blame import about_package, suspects
+from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose.check.packages.blame import suspects
 from tfdoctor.diagnose.remedies import Run, SetVariables, without_folder
-from tfdoctor.diagnose.rules import Problem, rule
+from tfdoctor.diagnose.rules import Problem, usual_fix
+from tfdoctor.diagnose.subjects import PackageNamed
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.facts import known
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.packages import OutsideFolder, normalised
 from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.steps import ImportOf
 
 
 @rule("python.shadowing-file", Severity.ERROR, checks="stray files in the current folder")
+@usual_fix("Rename it, and delete the __pycache__ folder beside it. Reinstalling changes nothing.")
 def shadowing_file(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """A file in the current folder has the name of a module that TensorFlow imports.
 
@@ -65,17 +70,13 @@ def shadowing_path(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             evidence=[f"Python takes it from {outside.folder}, and that copy does not work here."],
             culprits=[culprit, outside.folder, *harmful],
             fix=fix,
-            accounts_for=[
-                subject
-                for name, modules in harmful.items()
-                for subject in (about_package(name), *modules)
-            ],
+            accounts_for=[*map(PackageNamed, harmful), *itertools.chain(*harmful.values())],
         )
 
 
 def _harmful_copies(
     outside: OutsideFolder, snapshot: Snapshot, matrix: Matrix
-) -> dict[str, list[str]]:
+) -> dict[str, list[ImportOf]]:
     """By package, the imports that it breaks."""
     environment, harmful = snapshot.environment, {}
     # PYTHONPATH may lead to the current folder, whose stray files were not run.
@@ -90,5 +91,5 @@ def _harmful_copies(
         inside = "".join(failure.files[:1]).removeprefix(outside.folder)
         hidden = [*re.split(r"[/\\.]", inside), ""][1]
         if inside not in failure.files and hidden in hides:
-            harmful.setdefault(normalised(hidden), []).append(module)
+            harmful.setdefault(normalised(hidden), []).append(ImportOf(module))
     return harmful

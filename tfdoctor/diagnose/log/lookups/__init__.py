@@ -27,6 +27,7 @@ LOOKUPS: dict[str, Callable[[Cause, Context], bool]] = {
     "no-device": gpu.no_device,
     "no-typo": packages.no_typo,
     "no-wheel": packages.no_wheel,
+    "old-glibc": system.old_glibc,
     "old-library": system.old_library,
     "protobuf-gencode": packages.protobuf_gencode,
     "stale-caller": packages.stale_caller,

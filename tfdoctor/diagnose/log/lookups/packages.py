@@ -6,10 +6,10 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
+from tfdoctor.diagnose.installers import horovod_build
 from tfdoctor.diagnose.log.causes import PYTHON, Cause
 from tfdoctor.diagnose.log.lookups.context import Context
 from tfdoctor.knowledge.matrix.query import minor
-from tfdoctor.knowledge.signatures.log_signatures import shared_with_rules
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS, normalised
 from tfdoctor.model.requirements import overlap
 
@@ -30,21 +30,20 @@ _UNPINNED_TF_KERAS = " Pin tf-keras to your TensorFlow's minor version, or pip u
 
 
 def version_range(cause: Cause, context: Context) -> bool:
-    shared = shared_with_rules(cause.signature.name)
-    assert shared is not None
-    versions = SpecifierSet(shared.versions.format(**cause.values))
-    declared = context.release.declares.get(shared.package or "") if context.release else None
+    package = cause.signature.culprits[0]
+    versions = SpecifierSet(cause.signature.versions.format(**cause.values))
+    declared = context.release.declares.get(package) if context.release else None
     if declared is None:
-        cause.install = cause.install or [f"{shared.package}{versions}"]
+        cause.install = cause.install or [f"{package}{versions}"]
     elif overlap(declared, versions):
         # pip heeds only what it is told, and not what an installed TensorFlow declares.
         ceilings = (one for one in declared if one.operator in ("<", "<="))
         lower = (str(one) for one in ceilings if versions.contains(one.version, prereleases=True))
-        cause.install = [",".join([f"{shared.package}{versions}", *lower])]
+        cause.install = [",".join([f"{package}{versions}", *lower])]
     else:
         cause.install = []
-        age = "a newer" if shared.stale_caller else "an older"
-        cause.evidence.append(f"TensorFlow {context.tensorflow} needs {shared.package}{declared}.")
+        age = "a newer" if cause.signature.stale_caller else "an older"
+        cause.evidence.append(f"TensorFlow {context.tensorflow} needs {package}{declared}.")
         cause.fix = f"Install {age} release of the package that raised it."
     return True
 
@@ -94,7 +93,7 @@ def companion(cause: Cause, context: Context) -> bool:
         cause.install = [package]
     elif companion:
         cause.fix += " The log lacks TensorFlow's version; this finds it, and asks first."
-        cause.commands = ["tfdoctor fix"]
+        cause.is_left_to_fix = True
     return True
 
 
@@ -134,7 +133,8 @@ def jax_pair(cause: Cause, context: Context) -> bool:
         cause.install = [requirement]
     elif cause.values["caller"] in TENSORFLOW_DISTRIBUTIONS:
         cause.evidence = ["Another package has installed an older one than TensorFlow declares."]
-        cause.fix, cause.commands = "Install the one that TensorFlow declares.", ["tfdoctor fix"]
+        cause.fix = "Install the one that TensorFlow declares."
+        cause.is_left_to_fix = True
     else:
         cause.needs_check = True
     return True
@@ -186,6 +186,5 @@ def no_wheel(cause: Cause, context: Context) -> bool:
 
 def horovod(cause: Cause, context: Context) -> bool:
     cause.fix += " Set the first build's other HOROVOD_* variables too, or it loses NCCL or MPI."
-    options = "--force-reinstall --no-deps --no-cache-dir --no-build-isolation"
-    cause.commands = [f"env HOROVOD_WITH_TENSORFLOW=1 {PYTHON} -m pip install {options} horovod"]
+    cause.commands = [" ".join(horovod_build(PYTHON, "horovod"))]
     return True

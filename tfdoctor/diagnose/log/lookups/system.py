@@ -2,12 +2,13 @@
 
 import posixpath
 import re
-import shlex
 import sys
 
+from tfdoctor.base.shell import Shell
 from tfdoctor.diagnose.log.causes import UNNAMED_CALLER, Cause
 from tfdoctor.diagnose.log.lookups.context import Context
 from tfdoctor.diagnose.log.tracebacks import is_in_a_library
+from tfdoctor.diagnose.remedies import NEWER_GLIBC, update_condas_libstdcxx
 
 
 def can_shadow(module: str, path: str) -> bool:
@@ -28,11 +29,15 @@ def old_library(cause: Cause, context: Context) -> bool:
     prefix = posixpath.dirname(posixpath.dirname(posixpath.normpath(cause.values["library"])))
     if cause.values["name"] in ("libc", "libm"):
         cause.title = "The system's C library, glibc, is older than a package needs"
-        cause.fix = "Use a container or a newer system. Do not replace or side-load glibc."
-    elif re.search(r"conda|forge|mamba", prefix):
-        cause.fix = "Update conda's copy, which is the one in use."
-        where = f"--prefix {shlex.quote(prefix)} --channel conda-forge"
-        cause.commands = [f"conda update {where} libstdcxx-ng"]
+        return old_glibc(cause, context)
+    if re.search(r"conda|forge|mamba", prefix):
+        update = update_condas_libstdcxx(prefix)
+        cause.fix, cause.commands = update.summary, [Shell.POSIX.command(update.words)]
+    return True
+
+
+def old_glibc(cause: Cause, context: Context) -> bool:
+    cause.fix = NEWER_GLIBC.summary
     return True
 
 

@@ -1,7 +1,6 @@
-# From the driver up to a running kernel. log_signatures.py says what each key means.
-signatures:
+# schema.py says what each key means.
+gpu.driver-mismatch:
   - name: driver-versions-differ
-    rule: gpu.driver-mismatch
     phrases: [does not match DSO version]
     pattern: >-
       kernel version (?P<kernel>\d+(?:\.\d+)+) does not match DSO version (?P<library>\d+(?:\.\d+)+)
@@ -10,9 +9,8 @@ signatures:
       The driver was upgraded without a reboot, or a container or a module brings a libcuda of
       its own.
     culprits: [nvidia-driver]
-    fix: In a container, use the host's libcuda. Otherwise reboot, and if it stays, keep one driver.
+
   - name: driver-versions-listed
-    rule: gpu.driver-mismatch
     phrases: [libcuda reported version is]
     pattern: 'libcuda reported version is: (?P<library>\d+(?:\.\d+)+)'
     when: [kernel-module]
@@ -22,10 +20,9 @@ signatures:
       The driver was upgraded without a reboot, or a container or a module brings a libcuda of
       its own.
     culprits: [nvidia-driver]
-    fix: In a container, use the host's libcuda. Otherwise reboot, and if it stays, keep one driver.
     lookup: driver-versions
+
   - name: driver-mismatch
-    rule: gpu.driver-mismatch
     phrases:
       - Driver/library version mismatch
       - CUDA_ERROR_SYSTEM_DRIVER_MISMATCH
@@ -40,9 +37,9 @@ signatures:
       The driver was upgraded without a reboot, or a container or a module brings a libcuda of
       its own.
     culprits: [nvidia-driver]
-    fix: In a container, use the host's libcuda. Otherwise reboot, and if it stays, keep one driver.
+
+gpu.driver-too-old:
   - name: driver-too-old
-    rule: gpu.driver-too-old
     phrases:
       - driver version is insufficient for CUDA runtime
       - CUDA_ERROR_INSUFFICIENT_DRIVER
@@ -59,8 +56,8 @@ signatures:
     lookup: driver-floor
     follows: [gpu.driver-mismatch]
     confirmed_by: [gpu.driver-library-missing]
+
   - name: ptx-newer-than-driver
-    rule: gpu.driver-too-old
     phrases:
       - CUDA_ERROR_UNSUPPORTED_PTX_VERSION
       - PTX was compiled with an unsupported toolchain
@@ -69,16 +66,16 @@ signatures:
     culprits: [nvidia-driver]
     fix: Upgrade the driver.
     follows: [gpu.driver-mismatch]
+
   - name: driver-older-than-ptxas
-    rule: gpu.driver-too-old
-    severity: info
+    harmless: true
     phrases: [The NVIDIA driver's CUDA version is]
     pattern: driver's CUDA version is [\d.]+ which is older than the (?:ptxas|PTX compiler)
     title: "Harmless: the driver is older than ptxas"
     meaning: XLA then compiles on one thread. The compiled code is the same.
 
+gpu.driver-library-missing:
   - name: driver-library-missing
-    rule: gpu.driver-library-missing
     severity: warning
     phrases: [Could not load dynamic library, unable to find libcuda.so, failed call to cuInit]
     pattern: >-
@@ -90,14 +87,11 @@ signatures:
       The log shows that a GPU is meant. libcuda comes with the driver, never from pip: it is not
       installed, or a container or WSL2 does not see it. A machine with no GPU prints the same.
     culprits: [libcuda.so.1]
-    fix: >-
-      Install NVIDIA's driver. Start a container with --gpus all or --nv. Under WSL2, update the
-      Windows driver, keep /usr/lib/wsl/lib on the library path, and install no Linux driver.
     survivable: true
     ambiguous: true
     confirmed_by: [gpu.kernel-module-missing, gpu.wsl-linux-driver, gpu.hidden, platform.wsl1]
+
   - name: driver-library-needed
-    rule: gpu.driver-library-missing
     phrases:
       - cannot open shared object file
       - couldn't find libnvidia-ml.so
@@ -110,13 +104,39 @@ signatures:
       libcuda and libnvidia-ml come with the driver, never from pip. It is not installed, or a
       container or WSL2 does not see them.
     culprits: [libcuda.so.1]
-    fix: >-
-      Install NVIDIA's driver. Start a container with --gpus all or --nv. Under WSL2, put
-      /usr/lib/wsl/lib on LD_LIBRARY_PATH, and install no Linux driver.
     ambiguous: true
     confirmed_by: [gpu.kernel-module-missing, gpu.wsl-linux-driver]
+
+  - name: driver-stub
+    phrases: [CUDA_ERROR_STUB_LIBRARY, CUDA driver is a stub library, failed call to cuInit]
+    pattern: 'CUDA_ERROR_STUB_LIBRARY|CUDA driver is a stub library|cuInit: UNKNOWN ERROR \(34\)'
+    title: The CUDA toolkit's stub is loaded in place of the driver's libcuda
+    meaning: The stub is for linking only, so no GPU is used.
+    culprits: [libcuda.so.1, LD_LIBRARY_PATH]
+    fix: Take the folder named `stubs` off LD_LIBRARY_PATH. In a container, pass the GPU in.
+    survivable: true
+
+  - name: no-driver
+    severity: info
+    phrases:
+      - Could not load dynamic library
+      - failed call to cuInit
+      - kernel driver does not appear to be running
+    pattern: >-
+      Could not load dynamic library '(?:libcuda\.so[.\d]*|nvcuda\.dll)'|cuInit: (?:UNKNOWN
+      ERROR |CUresult)\((?:303|-1)\)|kernel driver does not appear to be running
+    unless: [no-device, cuda-start-failed, driver-stub]
+    title: No NVIDIA driver is found, so TensorFlow runs on the CPU
+    meaning: >-
+      That is harmless on a machine with no NVIDIA GPU. With one, the driver is not installed, or a
+      container or WSL2 does not see its library, libcuda.
+    culprits: [libcuda.so.1]
+    fix: Nothing to do, unless you expect a GPU.
+    ambiguous: true
+    confirmed_by: [gpu.kernel-module-missing, gpu.wsl-linux-driver, gpu.hidden]
+
+gpu.cuda-start-failed:
   - name: wsl-no-card
-    rule: gpu.cuda-start-failed
     phrases:
       - WSL environment detected but no adapters were found
       - GPU access blocked by the operating system
@@ -127,17 +147,38 @@ signatures:
     commands: [wsl --update]
     ambiguous: true
     confirmed_by: [gpu.wsl-linux-driver, platform.wsl1]
-  - name: driver-stub
-    rule: gpu.driver-library-missing
-    phrases: [CUDA_ERROR_STUB_LIBRARY, CUDA driver is a stub library, failed call to cuInit]
-    pattern: 'CUDA_ERROR_STUB_LIBRARY|CUDA driver is a stub library|cuInit: UNKNOWN ERROR \(34\)'
-    title: The CUDA toolkit's stub is loaded in place of the driver's libcuda
-    meaning: The stub is for linking only, so no GPU is used.
-    culprits: [libcuda.so.1, LD_LIBRARY_PATH]
-    fix: Take the folder named `stubs` off LD_LIBRARY_PATH. In a container, pass the GPU in.
+
+  - name: driver-part-missing
+    phrases: [failed call to cuInit]
+    pattern: >-
+      cuInit: (?:CUDA_ERROR_NOT_FOUND|UNKNOWN ERROR \(500\))|cuInit.{0,40}?named symbol not found
+    title: CUDA cannot start, since a part of the driver is not found
+    meaning: >-
+      In a container under WSL2, Docker or the NVIDIA Container Toolkit is too old to pass in all
+      of a newer Windows driver. A Linux driver inside WSL2 does the same.
+    culprits: [nvidia-driver]
+    fix: Update Docker Desktop and the NVIDIA Container Toolkit. Install no driver inside WSL2.
     survivable: true
+    ambiguous: true
+    confirmed_by: [gpu.wsl-linux-driver]
+
+  - name: cuda-start-failed
+    phrases: [failed call to cuInit]
+    pattern: >-
+      cuInit: (?P<code>CUDA_ERROR_(?:UNKNOWN|NOT_INITIALIZED|INVALID_DEVICE|INVALID_VALUE|OUT_OF_MEMORY|SYSTEM_NOT_READY|OPERATING_SYSTEM|NOT_SUPPORTED|NOT_PERMITTED|MPS_CONNECTION_FAILED|SHARED_OBJECT_\w{4,16}?_(?:FAILED|FOUND)))
+    title: NVIDIA's driver refuses to start CUDA, with {code}
+    meaning: >-
+      The usual causes are nvidia_uvm after a suspend, a missing device file, a fabric manager
+      that is not running, and a process that was forked after CUDA had started.
+    culprits: [nvidia-driver]
+    fix: If nvidia-smi fails too, or the machine was suspended, reboot.
+    follows: [gpu.driver-mismatch, gpu.driver-too-old, gpu.kernel-module-missing]
+    survivable: true
+    ambiguous: true
+    confirmed_by: [gpu.no-access, gpu.driver-mismatch, gpu.wsl-linux-driver]
+
+gpu.hidden:
   - name: gpus-hidden-on-purpose
-    rule: gpu.hidden
     severity: info
     phrases: [this hides all GPUs from CUDA]
     pattern: CUDA_VISIBLE_DEVICES is set to (?P<value>-?\d+|an empty string)
@@ -145,8 +186,8 @@ signatures:
     meaning: That is the usual way to ask for the CPU, and is harmless if it was meant.
     culprits: [CUDA_VISIBLE_DEVICES]
     fix: To use a GPU, unset it, also in the script; in a job, request a GPU.
+
   - name: no-device
-    rule: gpu.hidden
     severity: warning
     phrases:
       - CUDA_ERROR_NO_DEVICE
@@ -167,47 +208,18 @@ signatures:
     survivable: true
     ambiguous: true
     confirmed_by: [gpu.driver-mismatch, gpu.kernel-module-missing, gpu.no-access, gpu.card-missing]
+
+gpu.kernel-module-missing:
   - name: driver-not-running
-    rule: gpu.kernel-module-missing
     phrases: [couldn't communicate with the NVIDIA driver]
     title: NVIDIA's kernel module is not loaded
     meaning: It was not built for this kernel, Secure Boot refuses it, or the machine has no card.
     culprits: [nvidia-driver]
-    fix: Install the driver again for the running kernel, and reboot.
     survivable: true
     ambiguous: true
-  - name: driver-part-missing
-    rule: gpu.cuda-start-failed
-    phrases: [failed call to cuInit]
-    pattern: >-
-      cuInit: (?:CUDA_ERROR_NOT_FOUND|UNKNOWN ERROR \(500\))|cuInit.{0,40}?named symbol not found
-    title: CUDA cannot start, since a part of the driver is not found
-    meaning: >-
-      In a container under WSL2, Docker or the NVIDIA Container Toolkit is too old to pass in all
-      of a newer Windows driver. A Linux driver inside WSL2 does the same.
-    culprits: [nvidia-driver]
-    fix: Update Docker Desktop and the NVIDIA Container Toolkit. Install no driver inside WSL2.
-    survivable: true
-    ambiguous: true
-    confirmed_by: [gpu.wsl-linux-driver]
-  - name: cuda-start-failed
-    rule: gpu.cuda-start-failed
-    phrases: [failed call to cuInit]
-    pattern: >-
-      cuInit: (?P<code>CUDA_ERROR_(?:UNKNOWN|NOT_INITIALIZED|INVALID_DEVICE|INVALID_VALUE|OUT_OF_MEMORY|SYSTEM_NOT_READY|OPERATING_SYSTEM|NOT_SUPPORTED|NOT_PERMITTED|MPS_CONNECTION_FAILED|SHARED_OBJECT_\w{4,16}?_(?:FAILED|FOUND)))
-    title: NVIDIA's driver refuses to start CUDA, with {code}
-    meaning: >-
-      The usual causes are nvidia_uvm after a suspend, a missing device file, a fabric manager
-      that is not running, and a process that was forked after CUDA had started.
-    culprits: [nvidia-driver]
-    fix: If nvidia-smi fails too, or the machine was suspended, reboot.
-    follows: [gpu.driver-mismatch, gpu.driver-too-old, gpu.kernel-module-missing]
-    survivable: true
-    ambiguous: true
-    confirmed_by: [gpu.no-access, gpu.driver-mismatch, gpu.wsl-linux-driver]
 
+gpu.library-missing:
   - name: library-named
-    rule: gpu.library-missing
     phrases:
       - Could not load dynamic library
       - Could not dlopen library
@@ -218,53 +230,48 @@ signatures:
     details: ['dlerror: (?P<lacking>lib[\w.+-]+?): cannot open']
     title: TensorFlow skips the GPU, since a CUDA library does not load
     meaning: One missing CUDA library is enough for that.
-    fix: Install the CUDA and cuDNN that this TensorFlow was built with.
     lookup: cuda-libraries
     survivable: true
     confirmed_by: [gpu.library-broken]
+
   - name: library-unnamed
-    rule: gpu.library-missing
     phrases:
       - Cannot dlopen some GPU libraries
       - Skipping registering GPU devices
       - missing libraries mentioned above are installed properly if you would like to use GPU
     title: TensorFlow skips the GPU, since a CUDA library does not load
     meaning: A GPU was found. The library is not installed, is for another CUDA, or is off the path.
-    fix: Install the CUDA and cuDNN that this TensorFlow was built with.
     lookup: cuda-libraries
     survivable: true
     confirmed_by: [gpu.library-broken]
+
   - name: library-in-old-release
-    rule: gpu.library-missing
     phrases: [cudaGetErrorString symbol not found, Unable to load cuDNN DSO]
     title: TensorFlow cannot use the GPU, since a CUDA library does not load
     meaning: The library is not installed, is for another CUDA, or is off the path.
     culprits: [cuda]
-    fix: Install the CUDA and cuDNN that this TensorFlow was built with, not the newest.
     ambiguous: true
+
   - name: library-runtime
-    rule: gpu.library-missing
     phrases: [Could not load dynamic library]
     pattern: Could not load dynamic library '(?:lib)?cudart[\w.]*'
     when: [gpu-found]
     unless: [gpu-in-use]
     title: TensorFlow skips the GPU, since a CUDA library does not load
     meaning: That is harmless on a machine with no GPU, but this log shows one.
-    fix: Install the CUDA and cuDNN that this TensorFlow was built with.
     lookup: cuda-libraries
     survivable: true
     confirmed_by: [gpu.library-broken]
+
   - name: library-at-import
-    rule: gpu.library-missing
     phrases: [cannot open shared object file, "ImportError: Could not find 'cud"]
     pattern: >-
       (?:Import|NotFound|OS)Error: (?:Could not find ')?(?P<library>(?:lib)?(?:cudart|cublas|cufft|curand|cusolver|cusparse|cudnn|nvJitLink)[\w.]*)
     title: The import stops, since a CUDA library does not load
     meaning: This build is linked to it.
-    fix: Install the CUDA and cuDNN that it was built with.
     lookup: cuda-libraries
+
   - name: library-at-first-use
-    rule: gpu.library-missing
     phrases: [Could not load library, Could not locate cublas]
     pattern: Could not (?:load library|locate) (?P<library>(?:lib)?cublas\w*\.(?:so(?:\.\d+)*|dll))
     title: cuDNN stops the process, since the CUDA library {library} does not load
@@ -272,8 +279,8 @@ signatures:
     culprits: ["{library}"]
     fix: Install the cuDNN build for this TensorFlow's CUDA, and all of that CUDA.
     ambiguous: true
+
   - name: extra-unknown
-    rule: gpu.library-missing
     severity: warning
     phrases: [does not provide the extra 'and-cuda', does not have an extra named `and-cuda`]
     title: pip installs no CUDA libraries, since this TensorFlow has no extra and-cuda
@@ -282,8 +289,9 @@ signatures:
     fix: Install a later TensorFlow. This chooses the release and the extra for this machine.
     commands: [tfdoctor plan]
     follows: [platform.windows-no-gpu]
+
+gpu.cudnn-incomplete:
   - name: cudnn-part
-    rule: gpu.cudnn-incomplete
     phrases: [Could not load library, "Unable to load any of {libcudnn", Could not locate cudnn]
     pattern: >-
       (?:Could not (?:load library|locate)|Unable to load any of \{)
@@ -294,33 +302,37 @@ signatures:
     meaning: It is missing or off the path, is from another cuDNN, or lacks a library of its own.
     notes: ["It needs {lacking}, which is not found."]
     culprits: ["{library}"]
-    fix: Install all of one cuDNN, and put its folder on the library path.
     ambiguous: true
+
   - name: cudnn-symbol
-    rule: gpu.cudnn-incomplete
     phrases: [Cannot load symbol cudnn, Could not load symbol cudnn]
     unless: [driver-library-needed]
     title: A part of the CUDA library cuDNN does not load
     meaning: It is missing or off the path, or is of another cuDNN version than the rest.
     culprits: [cudnn]
-    fix: Install all of one cuDNN, and put its folder on the library path.
     ambiguous: true
+
   - name: zlib
-    rule: gpu.cudnn-incomplete
     phrases: [Could not locate zlibwapi.dll]
     title: The CUDA library cuDNN needs zlibwapi.dll, which is not found
     meaning: Some releases of cuDNN for Windows need zlib, and do not bring it.
     culprits: [zlibwapi.dll]
     fix: Install conda-forge's zlib-wapi, or the cuDNN that this TensorFlow was built with.
+
+gpu.cudnn-mismatch:
   - name: cudnn-version
     phrases: [Loaded runtime CuDNN library]
+    pattern: >-
+      Loaded runtime CuDNN library: (?P<loaded>\d+\.\d+)\S* but source was compiled with:
+      (?P<built>\d+\.\d+)
     title: The cuDNN version is {loaded}, but this TensorFlow needs {built}
-    meaning: It refuses an older one, or another major version.
+    meaning: >-
+      cuDNN {loaded} was loaded, and this TensorFlow was built with {built}. It refuses an older
+      one, or another major version.
     culprits: [cudnn]
-    fix: Install that cuDNN version, and let no other copy come first on the library path.
     lookup: cudnn
+
   - name: cudnn-old-version
-    rule: gpu.cudnn-mismatch
     phrases:
       - Loaded runtime CuDNN library
       - but source was compiled against
@@ -330,9 +342,8 @@ signatures:
     title: cuDNN {loaded} is loaded, but this TensorFlow needs {built}
     meaning: It refuses another cuDNN version than it was built with.
     culprits: [cudnn]
-    fix: Install that one, and let no other copy come first on the library path.
+
   - name: cudnn-differs
-    rule: gpu.cudnn-mismatch
     phrases:
       - Loaded runtime CuDNN library
       - CuDNN library needs to have matching major version
@@ -342,11 +353,10 @@ signatures:
     title: The cuDNN version that is loaded does not fit this TensorFlow
     meaning: It refuses an older one, another major version, and parts of two.
     culprits: [cudnn]
-    fix: Install the cuDNN that it was built with, and let no other copy come first on the library path.
     ambiguous: true
 
+gpu.xla-tools-missing:
   - name: libdevice
-    rule: gpu.xla-tools-missing
     phrases:
       - libdevice not found
       - libdevice is required by this HLO module
@@ -355,26 +365,28 @@ signatures:
     title: XLA does not find libdevice, so it cannot compile for the GPU
     meaning: That file, in nvvm/libdevice, comes with CUDA's compiler, as ptxas does.
     culprits: [libdevice]
-    fix: Install CUDA's compiler files.
     lookup: xla-tools
+
   - name: libdevice-folder
-    rule: gpu.xla-tools-missing
     severity: warning
     phrases: [Can't find libdevice, uses routines from libdevice]
     title: XLA does not find libdevice, so some ops will not compile for the GPU
     meaning: That file, in nvvm/libdevice, comes with CUDA's compiler, as ptxas does.
     culprits: [libdevice]
-    fix: Install CUDA's compiler files.
     lookup: xla-tools
+
   - name: ptxas-card
     severity: warning
     phrases: [is not defined for option 'gpu-name']
+    pattern: Value '(?P<card>sm_\w+)' is not defined for option 'gpu-name'
     title: ptxas is too old for this GPU, which is {card}
-    meaning: Where the driver compiles in its place, the start is slow but the result is right.
+    meaning: >-
+      The ptxas that it found does not know this card's {card}. Where the driver compiles in its
+      place, the start is slow but the result is right.
     culprits: [ptxas]
     fix: Put the ptxas of a CUDA that knows this card first on PATH.
+
   - name: ptxas-old
-    rule: gpu.xla-tools-missing
     severity: warning
     phrases:
       - ptxas too old. Falling back
@@ -393,18 +405,17 @@ signatures:
     culprits: [ptxas]
     fix: Put the ptxas of a newer CUDA first on PATH.
     follows: [gpu.compute-capability]
+
   - name: ptxas-fatal
-    rule: gpu.xla-tools-missing
     phrases: [No PTX compilation provider is available, Failed to launch ptxas]
     pattern: >-
       No PTX compilation provider is available|(?:F\d{4}|\bF\s|Error:\s).{0,300}Failed to launch ptxas
     title: XLA does not find ptxas, so it cannot compile for the GPU
     meaning: ptxas comes with CUDA's compiler, and not with its run-time libraries.
     culprits: [ptxas]
-    fix: Install CUDA's compiler files.
     lookup: xla-tools
+
   - name: ptxas-missing
-    rule: gpu.xla-tools-missing
     severity: warning
     phrases:
       - Couldn't invoke ptxas
@@ -421,16 +432,15 @@ signatures:
       - Running ptxas --version returned
       - can be used to set the location of ptxas
       - Modify $PATH to customize ptxas location
+    unless: [no-ptxas-on-windows]
     title: XLA does not find ptxas
     meaning: >-
       ptxas comes with CUDA's compiler, and not with its run-time libraries. Where the driver
       compiles in its place, the run is only slower to start.
     culprits: [ptxas]
-    fix: Install CUDA's compiler files.
     lookup: xla-tools
-    unless: [no-ptxas-on-windows]
+
   - name: ptxas-failed
-    rule: gpu.xla-tools-missing
     severity: warning
     phrases:
       - ptxas exited with non-zero error code
@@ -446,8 +456,18 @@ signatures:
     follows: [gpu.compute-capability]
     ambiguous: true
 
+  - name: jit-failed
+    phrases: [JIT compilation failed]
+    pattern: (?<!PTX\s)JIT compilation failed
+    title: An op could not be compiled for the GPU
+    meaning: Most often XLA does not find libdevice or ptxas, which come with CUDA's compiler.
+    culprits: [libdevice]
+    lookup: xla-tools
+    follows: [gpu.xla-tools-missing, gpu.compute-capability, gpu.driver-too-old]
+    ambiguous: true
+
+gpu.compute-capability:
   - name: card-too-old
-    rule: gpu.compute-capability
     phrases: [minimum required Cuda capability]
     pattern: minimum required Cuda capability is (?P<least>\d+\.\d)
     details: ['with Cuda compute capability (?P<capability>\d+\.\d)']
@@ -457,8 +477,8 @@ signatures:
     culprits: [gpu]
     fix: Use a newer GPU or the CPU, or a TensorFlow that is built for this card.
     survivable: true
+
   - name: card-ignored
-    rule: gpu.compute-capability
     phrases: [with Cuda compute capability]
     pattern: with Cuda compute capability (?P<capability>\d+\.\d)
     when: [ignoring-card]
@@ -467,8 +487,8 @@ signatures:
     culprits: [gpu]
     fix: Use a newer GPU or the CPU, or a TensorFlow that is built for this card.
     survivable: true
+
   - name: no-kernels
-    rule: gpu.compute-capability
     phrases:
       - CUDA_ERROR_INVALID_PTX
       - CUDA_ERROR_NO_BINARY_FOR_GPU
@@ -481,11 +501,10 @@ signatures:
     title: This TensorFlow has no kernels for the GPU's compute capability
     meaning: The card is newer or older than the build, and the driver cannot make up for it.
     culprits: [tensorflow]
-    fix: Use a build for this card, such as a newer TensorFlow or NVIDIA's container, or make one.
     lookup: compute-capability
     follows: [gpu.driver-too-old]
+
   - name: card-too-new
-    rule: gpu.compute-capability
     severity: warning
     phrases: [not built with CUDA kernel binaries compatible]
     pattern: >-
@@ -493,19 +512,17 @@ signatures:
     title: This TensorFlow has no kernels for compute capability {capability}
     meaning: The driver compiles them at the first run, which can take half an hour, or fail.
     culprits: [tensorflow]
-    fix: Use a build for this card, such as a newer TensorFlow or NVIDIA's container, or make one.
     lookup: compute-capability
+
   - name: kernels-from-ptx
-    rule: gpu.compute-capability
     severity: warning
     phrases: [not built with CUDA kernel binaries, CUDA kernels will be jit-compiled from PTX]
     title: This TensorFlow has no kernels for the GPU's compute capability
     meaning: The driver compiles them at the first run, which can take half an hour, or fail.
     culprits: [tensorflow]
-    fix: Use a build for this card, such as a newer TensorFlow or NVIDIA's container, or make one.
     lookup: compute-capability
+
   - name: card-unknown-to-xla
-    rule: gpu.compute-capability
     severity: warning
     phrases:
       - is not a recognized processor for this target
@@ -516,9 +533,9 @@ signatures:
     title: XLA does not know this GPU's compute capability, {card}
     meaning: The card is newer than this TensorFlow, so compiled ops may fail on it.
     culprits: [tensorflow]
-    fix: Use a build for this card, such as a newer TensorFlow or NVIDIA's container, or make one.
+
+gpu.exclusive-mode:
   - name: card-busy
-    rule: gpu.exclusive-mode
     phrases:
       - CUDA-capable devices are busy or unavailable
       - CUDA-capable device(s) is/are busy or unavailable
@@ -528,16 +545,17 @@ signatures:
     culprits: [gpu]
     fix: Name a free card in CUDA_VISIBLE_DEVICES.
     ambiguous: true
+
+gpu.ecc-errors:
   - name: ecc
-    rule: gpu.ecc-errors
     phrases: [CUDA_ERROR_ECC_UNCORRECTABLE, uncorrectable ECC error encountered]
     title: A GPU's memory has an error that ECC could not correct
     meaning: That is a fault of the card, and not of the program.
     culprits: [gpu]
     fix: Use another card, and tell the machine's administrator.
 
+gpu.out-of-memory:
   - name: data-does-not-fit
-    rule: gpu.out-of-memory
     phrases: [Dst tensor is not initialized, in order to run _EagerConst]
     pattern: '_EagerConst: Dst tensor'
     title: An array that is copied whole does not fit in GPU memory
@@ -548,8 +566,8 @@ signatures:
       - 'with tf.device("CPU"):'
       - "    dataset = tf.data.Dataset.from_tensor_slices((x, y)).batch(32)"
     confirmed_by: [gpu.memory-full]
+
   - name: gpu-oom
-    rule: gpu.out-of-memory
     phrases:
       - OOM when allocating
       - Dst tensor is not initialized
@@ -574,8 +592,8 @@ signatures:
     fix: Use a smaller batch or input. This shows whether other processes hold the card.
     commands: [nvidia-smi]
     confirmed_by: [gpu.memory-full]
+
   - name: gpu-full-at-start
-    rule: gpu.out-of-memory
     phrases:
       - "Status: out of memory"
       - cuDevicePrimaryCtxRetain
@@ -589,8 +607,8 @@ signatures:
     fix: End other processes on the card, and turn on memory growth.
     variables: [TF_FORCE_GPU_ALLOW_GROWTH=true]
     confirmed_by: [gpu.memory-full]
+
   - name: cudnn-handle
-    rule: gpu.out-of-memory
     phrases: [Could not create cudnn handle, failed to create cublas handle]
     title: cuDNN or cuBLAS could not start, most often for lack of GPU memory
     meaning: >-
@@ -602,8 +620,8 @@ signatures:
     follows: [gpu.cudnn-mismatch, gpu.cudnn-incomplete, gpu.driver-too-old, gpu.driver-mismatch]
     ambiguous: true
     confirmed_by: [gpu.memory-full, gpu.cudnn-mismatch, gpu.driver-too-old]
+
   - name: resource-exhausted
-    rule: gpu.out-of-memory
     phrases: [ResourceExhaustedError]
     pattern: >-
       ResourceExhaustedError(?:: (?:OOM|Graph execution error|\d+ root error|Exception
@@ -613,8 +631,8 @@ signatures:
     meaning: The end of the message, which this log lacks, says which.
     culprits: [gpu-memory]
     fix: If it is GPU memory, use a smaller batch or input.
+
   - name: gpu-memory-short
-    rule: gpu.out-of-memory
     severity: warning
     phrases:
       - CUDA_ERROR_OUT_OF_MEMORY
@@ -637,73 +655,11 @@ signatures:
     variables: [TF_FORCE_GPU_ALLOW_GROWTH=true]
     confirmed_by: [gpu.memory-full]
 
-  # What an op says when something above has gone wrong.
-  - name: cudnn-failed
-    rule: runtime.op-failed
+  - name: scratch-memory
+    harmless: true
     phrases:
-      - Failed to get convolution algorithm
-      - DNN library initialization failed
-      - DNN library is not found
-      - No DNN in stream executor
-      - No DNN support for stream
-      - Fail to find the dnn implementation
-      - No algorithm worked
-      - cuDNN failed to initialize
-      - StreamExecutor without DNN support
-    title: An op could not use cuDNN
-    meaning: >-
-      The cause is in an earlier line that this log lacks: a cuDNN version that does not fit, a
-      missing CUDA library, or no free GPU memory.
-    culprits: [cudnn]
-    fix: Read TensorFlow's own log, which in a notebook goes to the server's terminal.
-    follows:
-      - gpu.cudnn-mismatch
-      - gpu.cudnn-incomplete
-      - gpu.out-of-memory
-      - gpu.library-missing
-      - gpu.driver-too-old
-      - gpu.driver-mismatch
-      - gpu.compute-capability
-    ambiguous: true
-    confirmed_by: [gpu.cudnn-mismatch, gpu.cudnn-incomplete, gpu.library-broken, gpu.memory-full]
-  - name: cublas-failed
-    rule: runtime.op-failed
-    phrases: [GEMM launch failed, GEMV launch failed, StreamExecutor without BLAS support]
-    title: An op could not use cuBLAS
-    meaning: Another process has taken the GPU memory, or this CUDA is too old for the card.
-    culprits: [cublas]
-    fix: End other processes on the card, and turn on memory growth.
-    variables: [TF_FORCE_GPU_ALLOW_GROWTH=true]
-    follows:
-      - gpu.out-of-memory
-      - gpu.library-missing
-      - gpu.driver-too-old
-      - gpu.driver-mismatch
-      - gpu.compute-capability
-    ambiguous: true
-    confirmed_by: [gpu.memory-full, gpu.compute-capability, gpu.library-broken]
-  - name: jit-failed
-    rule: gpu.xla-tools-missing
-    phrases: [JIT compilation failed]
-    pattern: (?<!PTX\s)JIT compilation failed
-    title: An op could not be compiled for the GPU
-    meaning: Most often XLA does not find libdevice or ptxas, which come with CUDA's compiler.
-    culprits: [libdevice]
-    fix: Install CUDA's compiler files.
-    lookup: xla-tools
-    follows: [gpu.xla-tools-missing, gpu.compute-capability, gpu.driver-too-old]
-    ambiguous: true
-  - name: kernel-not-loaded
-    rule: runtime.op-failed
-    phrases: [CUDA_ERROR_INVALID_HANDLE]
-    title: A kernel could not be loaded onto the GPU
-    meaning: Most often this TensorFlow has no kernels for the card's compute capability.
-    culprits: [gpu]
-    fix: Look for an earlier CUDA error in TensorFlow's own log.
-    follows:
-      - gpu.xla-tools-missing
-      - gpu.driver-too-old
-      - gpu.driver-mismatch
-      - gpu.compute-capability
-    ambiguous: true
-    confirmed_by: [gpu.compute-capability]
+      - The caller indicates that this is not a failure
+      - "Garbage collection: deallocate free memory"
+      - with freed_by_count
+    title: "Harmless: GPU memory was short for an optional workspace"
+    meaning: The op went on with an algorithm that needs less. A smaller batch may be faster.

@@ -1,59 +1,5 @@
-# Installing and importing. log_signatures.py says what each key means.
-signatures:
-  # Files that stand in for a module. explain/tracebacks.py finds more of them from the frames.
-  - name: stray-file
-    rule: python.shadowing-file
-    phrases: [consider renaming, cannot import name, partially initialized module]
-    pattern: >-
-      (?:consider renaming '|cannot import name '\w+' from (?:partially initialized module
-      )?'[\w.]+' (?:\(most likely due to a circular import\) )?\(|partially initialized module
-      '\w+' from ')(?P<file>[^'()]{0,300}?(?P<module>\w+)\.py)['\)]
-    title: "{module}.py is imported in place of the real module of that name"
-    meaning: >-
-      Python searches the script's own folder first, so this local file shadows the module:
-      {file}
-    culprits: ["{module}.py"]
-    fix: Rename it, and delete the __pycache__ folder beside it. Reinstalling changes nothing.
-    lookup: stray-file
-  - name: not-a-package
-    rule: python.shadowing-file
-    phrases: [is not a package]
-    pattern: >-
-      '(?P<module>tensorflow|keras|numpy|scipy|pandas|h5py|absl|google|email|html|http|json|logging|xml)'
-      is not a package
-    title: "{module}.py is imported in place of the real module of that name"
-    meaning: The real one is a package, so a local file of the same name shadows it.
-    culprits: ["{module}.py"]
-    fix: Rename it, and delete the __pycache__ folder beside it. Reinstalling changes nothing.
-  - name: standard-module-lacks
-    rule: python.shadowing-file
-    phrases: [has no attribute]
-    # Only modules from which no Python has removed what libraries use.
-    pattern: module '(?P<module>calendar|code|copy|csv|email|json|keyword|logging|numbers|queue|random|select|string|struct|token|tokenize)' has no attribute
-    raised_in: '-packages[/\\]|[/\\]lib[/\\]'
-    title: A local {module}.py most likely shadows Python's own module of that name
-    meaning: A library misses a name that Python's own has. The script's folder is searched first.
-    culprits: ["{module}.py"]
-    fix: Rename it. Run in the script's folder, this shows where it is.
-    commands: ['{python} -c "import importlib.util as u; print(u.find_spec(''{module}''))"']
-    ambiguous: true
-  - name: partially-initialized
-    rule: python.shadowing-file
-    phrases: [partially initialized module, "'tensorflow.python' is not a package"]
-    pattern: >-
-      (?:partially initialized module |(?='tensorflow\.python' is not a
-      package))'(?P<module>tensorflow|keras|numpy|random|numbers|logging)(?:\.python)?'
-    title: "{module} was imported again in the middle of its own import"
-    meaning: >-
-      Most often a local file shadows a module that it needs: {module}.py, or one with the name of a
-      standard module, such as numbers.py or code.py. In a notebook, a second try after a failed
-      import says the same.
-    culprits: ["{module}"]
-    fix: Rename such a file. In a notebook, restart the kernel and read the first error.
-    follows: [packages, platform, cpu]
-    ambiguous: true
-
-  # NumPy.
+# schema.py says what each key means.
+packages.numpy-abi:
   - name: numpy-1-binary
     phrases:
       - numpy.dtype size changed
@@ -69,16 +15,25 @@ signatures:
       may|_ARRAY_API not found|compiled using NumPy 1\.x|numpy\.core\.\w+ failed to
       import|downgrade to 'numpy<2'|ABI version 0x1000009 but this version of numpy is 0x2
     details: ['cannot be run in NumPy (?P<found>\d+\.\d+\.\d+)']
-    title: NumPy 2 is installed, but {caller} was built for NumPy 1
-    notes: ["The installed one is {found}."]
-    fix: Go back to NumPy 1, or upgrade that package.
-    lookup: stale-caller
     unless: [numpy-too-old]
+    title: NumPy 2 is installed, but {caller} was built for NumPy 1
+    meaning: It was compiled for NumPy 1, and NumPy 2 has another binary interface.
+    notes: ["The installed one is {found}."]
+    culprits: [numpy]
+    versions: "<2"
+    stale_caller: true
+    lookup: stale-caller
+
   - name: numpy-2-removal
     phrases: [was removed in the NumPy]
+    pattern: '`np\.(?P<name>\w+)` was removed in the NumPy (?P<release>\d+\.\d+) release'
     title: This NumPy no longer has np.{name}, which {caller} uses
-    fix: Install an older NumPy, or upgrade that package.
+    meaning: It uses np.{name}, which NumPy {release} removed.
+    culprits: [numpy]
+    versions: "<{release}"
+    stale_caller: true
     lookup: stale-caller
+
   - name: numpy-alias
     phrases:
       - module 'numpy' has no attribute
@@ -87,10 +42,13 @@ signatures:
       (?:module 'numpy' has no attribute '|`np\.(?=\w+` was a deprecated
       alias))(?P<name>object|bool|int|float|str|complex|typeDict)['`]
     title: This NumPy no longer has np.{name}, which {caller} uses
-    fix: Install an older NumPy, or upgrade that package.
+    meaning: It uses np.{name}, which NumPy 1.24 removed.
+    culprits: [numpy]
+    versions: "<1.24"
+    stale_caller: true
     lookup: stale-caller
+
   - name: numpy-removal
-    rule: packages.numpy-abi
     phrases:
       - module 'numpy' has no attribute
       - cannot import name 'ComplexWarning'
@@ -109,8 +67,8 @@ signatures:
     fix: Install a NumPy in the range that TensorFlow declares, or upgrade that package.
     ambiguous: true
     confirmed_by: [packages.unmet-requirement]
+
   - name: numpy-too-old
-    rule: packages.numpy-abi
     phrases:
       - module compiled against API version
       - compiled against NumPy C-API version
@@ -131,8 +89,8 @@ signatures:
     fix: Upgrade NumPy, as far as this TensorFlow allows.
     ambiguous: true
     confirmed_by: [packages.unmet-requirement]
+
   - name: unconvertible-type
-    rule: packages.numpy-abi
     phrases:
       - Unable to convert function return value to a Python type
       - raised unreported exception
@@ -149,7 +107,7 @@ signatures:
     ambiguous: true
     confirmed_by: [packages.unmet-requirement]
 
-  # protobuf.
+packages.protobuf-mismatch:
   - name: protobuf-old-code
     phrases:
       - be created directly
@@ -159,10 +117,14 @@ signatures:
       Descriptors cannot (?:not )?be created directly|your generated code is out of date|Downgrade
       the protobuf package to 3\.20
     title: protobuf is too new for {caller}
+    meaning: Its generated code is of an old kind that protobuf now refuses.
+    culprits: [protobuf]
+    versions: "<3.21"
+    stale_caller: true
     fix: Install an older protobuf, or upgrade that package.
     lookup: stale-caller
+
   - name: protobuf-code-too-old
-    rule: packages.protobuf-mismatch
     phrases: [Protobuf Gencode/Runtime]
     pattern: >-
       Gencode/Runtime.{0,300}?gencode (?P<generated>\d+\.\d+\.\d+)\S{0,8}? runtime
@@ -172,34 +134,49 @@ signatures:
     culprits: [protobuf]
     fix: Install a protobuf that fits, or another release of the package that owns that code.
     lookup: protobuf-gencode
+
   - name: protobuf-new-code
     phrases: [Protobuf Gencode/Runtime]
+    pattern: Gencode/Runtime.*gencode (?P<generated>\d+\.\d+\.\d+)
     title: protobuf does not fit code that was generated for {generated}
+    meaning: Its code was generated for protobuf {generated}, and refuses an older one.
+    culprits: [protobuf]
+    versions: ">={generated}"
     fix: Install a newer protobuf, or an older release of the package that owns that code.
     lookup: version-range
+
   - name: protobuf-runtime-version
     phrases: [cannot import name 'runtime_version']
+    pattern: cannot import name 'runtime_version' from 'google\.protobuf'
     title: protobuf is too old for {caller}
+    meaning: Its generated code uses a module that older protobuf releases lack.
+    culprits: [protobuf]
+    versions: ">=5.27"
     fix: Upgrade protobuf. If TensorFlow forbids that, use an older release of that package.
     lookup: version-range
+
   - name: protobuf-builder
     phrases: [cannot import name 'builder']
-    install: ["protobuf>=3.20,<3.21"]  # The old TensorFlows that meet this fail with a later one.
+    pattern: cannot import name 'builder' from 'google\.protobuf\.internal'
     title: protobuf is too old for {caller}
+    meaning: Its generated code uses a module that older protobuf releases lack.
+    culprits: [protobuf]
+    versions: ">=3.20"
     fix: Upgrade protobuf. If TensorFlow forbids that, use an older release of that package.
+    install: ["protobuf>=3.20,<3.21"]  # The old TensorFlows that meet this fail with a later one.
     lookup: version-range
+
   - name: protobuf-removed-api
-    rule: packages.protobuf-mismatch
     severity: warning
     phrases: [has no attribute 'GetPrototype']
-    survivable: true
     title: protobuf is too new for code that still calls GetPrototype
     meaning: protobuf 6 removed it. TensorFlow's import prints this and goes on; other callers stop.
     culprits: [protobuf]
     fix: Install an older protobuf, or upgrade the package that calls it.
     install: ["protobuf<6"]
+    survivable: true
+
   - name: protobuf-ancient
-    rule: packages.protobuf-mismatch
     phrases:
       - has no attribute '_internal_create_key'
       - unexpected keyword argument 'serialized_options'
@@ -209,10 +186,10 @@ signatures:
     meaning: That code uses a name that came in a later protobuf.
     culprits: [protobuf]
     fix: Upgrade protobuf, within the range that TensorFlow declares.
-    confirmed_by: [packages.unmet-requirement]
     ambiguous: true
+    confirmed_by: [packages.unmet-requirement]
+
   - name: protobuf-differs
-    rule: packages.protobuf-mismatch
     phrases:
       - google.protobuf
       - Protobuf Gencode/Runtime
@@ -228,11 +205,10 @@ signatures:
     title: The installed protobuf does not fit the code that uses it
     meaning: It is too old or too new for that code, or its files are of two releases.
     culprits: [protobuf]
-    fix: Install a protobuf in the range that TensorFlow declares.
     ambiguous: true
     confirmed_by: [packages.unmet-requirement, packages.damaged-files]
+
   - name: protobuf-in-generated-code
-    rule: packages.protobuf-mismatch
     phrases: [Error]
     pattern: '^(?:Attribute|Type|Import)Error:'
     raised_in: '_pb2\.py$|google[/\\]+protobuf[/\\]+(?:descriptor\w*|reflection|symbol_database|internal[/\\]+builder)\.py$'
@@ -240,22 +216,11 @@ signatures:
     title: Generated code does not load with the installed protobuf
     meaning: The error is raised where they meet, so protobuf is too old or too new for it.
     culprits: [protobuf]
-    fix: Install a protobuf in the range that TensorFlow declares.
     ambiguous: true
     confirmed_by: [packages.unmet-requirement, packages.damaged-files]
-  - name: protobuf-cpp
-    phrases: [cannot import name '_message']
-    title: PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION asks for what this protobuf lacks
-    fix: Unset it. If it is not set, install protobuf again.
-  - name: protobuf-implementation
-    phrases: [PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION]
-    pattern: PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION \S{1,40}? is not supported
-    title: PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION has a value that stops the import
-    fix: Unset it.
 
-  # Other dependencies.
+packages.outside-limit:
   - name: ml-dtypes-too-new
-    rule: packages.outside-limit
     phrases: [module 'ml_dtypes' has no attribute]
     pattern: module 'ml_dtypes' has no attribute '(?P<name>float8_e4m3b11)'
     title: ml-dtypes is too new for this TensorFlow or JAX
@@ -264,21 +229,21 @@ signatures:
     fix: Install the older ml-dtypes, or upgrade TensorFlow and JAX together.
     install: ["ml-dtypes<0.3"]
     confirmed_by: [packages.unmet-requirement, packages.companion-mismatch]
+
   - name: ml-dtypes-too-old
-    rule: packages.outside-limit
     phrases: [module 'ml_dtypes' has no attribute, from 'ml_dtypes']
     pattern: >-
       (?:module 'ml_dtypes' has no attribute|cannot import name(?= '\w+' from 'ml_dtypes'))
       '(?P<name>\w+)'
+    unless: [ml-dtypes-too-new]
     title: ml-dtypes is too old for {caller}, which uses {name}
     meaning: TensorFlow holds ml-dtypes back, and a newer JAX or ONNX needs a later one.
     culprits: [ml-dtypes]
     fix: Upgrade TensorFlow and ml-dtypes together, or install the older JAX or ONNX that fits.
     lookup: jax-pair
-    unless: [ml-dtypes-too-new]
     confirmed_by: [packages.unmet-requirement, packages.companion-mismatch]
+
   - name: jax-refuses-ml-dtypes
-    rule: packages.outside-limit
     phrases: [JAX requires ml_dtypes version]
     pattern: JAX requires ml_dtypes version (?P<needed>\d+(?:\.\d+)+)
     title: JAX needs ml-dtypes {needed} or later, and an older one is installed
@@ -287,15 +252,29 @@ signatures:
     fix: Uninstall JAX if you do not use it, install an older one, or upgrade TensorFlow.
     lookup: jax-pair
     confirmed_by: [packages.unmet-requirement, packages.companion-mismatch]
+
   - name: typing-extensions
     phrases: [from 'typing_extensions']
+    pattern: cannot import name '(?P<name>\w+)' from 'typing_extensions'
     title: typing-extensions is too old for {caller}
+    meaning: It uses typing_extensions.{name}, which came in a later release.
+    culprits: [typing-extensions]
+    versions: ">{installed}"
     fix: Upgrade it. In a notebook, restart the kernel afterwards.
     commands: ["{python} -m pip install --upgrade typing-extensions"]
     confirmed_by: [packages.unmet-requirement]
 
+  - name: h5py-strings
+    phrases: ["'str' object has no attribute 'decode'"]
+    raised_in: 'keras[/\\]saving[/\\]hdf5_format\.py'
+    title: This Keras cannot read a model with h5py 3
+    meaning: Up to TensorFlow 2.4 it expects bytes, and h5py 3 gives text.
+    culprits: [h5py]
+    fix: Install the h5py that it was made for.
+    install: [h5py<3]
+
+packages.unmet-requirement:
   - name: pip-conflict
-    rule: packages.unmet-requirement
     severity: warning
     phrases: [which is incompatible]
     pattern: >-
@@ -309,9 +288,8 @@ signatures:
     fix: If an import fails, install versions that allow each other, or use two environments.
     commands: [tfdoctor check]
 
-  # Companions.
+packages.companion-mismatch:
   - name: tfp-too-new
-    rule: packages.companion-mismatch
     phrases: [Probability requires TensorFlow version]
     pattern: Probability requires TensorFlow version >= (?P<needed>\d+\.\d+)
     details: ['Detected an installation of version (?P<tensorflow>\d+\.\d+\.\d+)']
@@ -319,27 +297,24 @@ signatures:
     meaning: Its metadata does not say so, so installers take a release that is too new.
     notes: ["TensorFlow {tensorflow} is installed."]
     culprits: [tensorflow-probability]
-    fix: Install the tensorflow-probability that was made for this TensorFlow.
     lookup: companion
+
   - name: tfp-refuses
-    rule: packages.companion-mismatch
     phrases: [This version of TensorFlow Probability requires]
     unless: [tfp-too-new]
     title: This TensorFlow Probability needs a later TensorFlow
     meaning: Its metadata does not say so, so installers take a release that is too new.
     culprits: [tensorflow-probability]
-    fix: Install the tensorflow-probability that was made for this TensorFlow.
     lookup: companion
+
   - name: tfp-too-old
-    rule: packages.companion-mismatch
     phrases: ["Arg specs do not match: original"]
     title: TensorFlow Probability was made for an older TensorFlow
     meaning: It copies TensorFlow's functions, and stops where one has changed since.
     culprits: [tensorflow-probability]
-    fix: Install the tensorflow-probability that was made for this TensorFlow.
     lookup: companion
+
   - name: tfp-on-keras-3
-    rule: packages.companion-mismatch
     phrases: [has no attribute '__internal__']
     pattern: module '[\w.]*keras[\w.]*' has no attribute '__internal__'
     when: [tfp-frame]
@@ -349,8 +324,8 @@ signatures:
     fix: Install the tensorflow-probability and the tf-keras that go with this TensorFlow.
     lookup: companion
     confirmed_by: [packages.keras-mismatch, packages.companion-needs]
+
   - name: companion-misses-a-name
-    rule: packages.companion-mismatch
     phrases: [No module named, cannot import name, has no attribute]
     pattern: >-
       (?:No module named|cannot import name '\w+' from|module) '(?:tensorflow|keras|tf_keras)(?:\.[\w.]+|(?='
@@ -360,25 +335,24 @@ signatures:
     title: "{caller} was made for another TensorFlow or Keras"
     meaning: Its own code asks for a part of them that the installed ones do not have.
     culprits: ["{caller}"]
-    fix: Install the {caller} that was made for this TensorFlow.
     lookup: companion
     follows: [packages.legacy-keras-missing]
     confirmed_by: [packages.keras-mismatch, packages.companion-needs, packages.damaged-files]
+
   - name: metal-plugin
-    rule: packages.companion-mismatch
     phrases: [libmetal_plugin.dylib, "@rpath/_pywrap_tensorflow_internal.so"]
     pattern: >-
       libmetal_plugin\.dylib.{0,20}?: (?:symbol not found|Library not loaded|tried|no
       suitable)|(?:Error: dlopen\(|Referenced from:).{0,300}?libmetal_plugin\.dylib|Library not
       loaded: .?@rpath/_pywrap_tensorflow_internal\.so
+    unless: [wrong-architecture]
     title: tensorflow-metal was made for another TensorFlow
     meaning: TensorFlow loads the Metal plug-in as it is imported, and the two must be a pair.
     culprits: [tensorflow-metal]
     fix: Install the pair that belongs together. Without the plug-in, TensorFlow runs on the CPU.
     lookup: companion
-    unless: [wrong-architecture]
+
   - name: plug-in-without-xla
-    rule: packages.companion-mismatch
     phrases: [could not find registered platform with id]
     title: XLA is asked to compile for a GPU plug-in, such as tensorflow-metal, that it does not know
     meaning: From TensorFlow 2.11, Keras's optimizers use XLA, which an older plug-in cannot run.
@@ -387,15 +361,15 @@ signatures:
       Install the TensorFlow and the plug-in that are a pair. Until then, pass jit_compile=False,
       or use tf.keras.optimizers.legacy.
     ambiguous: true
+
   - name: metal-registered-twice
-    rule: packages.companion-mismatch
     phrases: ['already registered with name: "METAL"']
     title: The tensorflow-metal plug-in is loaded twice
     meaning: Two site-packages folders lead to it, or two copies are installed.
     culprits: [tensorflow-metal]
     fix: Install TensorFlow and tensorflow-metal, once each, into a new environment.
+
   - name: companion-symbol
-    rule: packages.companion-mismatch
     severity: warning
     phrases: [undefined symbol, Symbol not found, ".so not found"]
     pattern: >-
@@ -404,10 +378,9 @@ signatures:
     title: "{package} was compiled for another TensorFlow"
     meaning: Its library calls a function that this TensorFlow does not have, so its ops fail.
     culprits: ["{package}"]
-    fix: Install the {package} that was made for this TensorFlow.
     lookup: companion
+
   - name: io-library
-    rule: packages.companion-mismatch
     severity: warning
     phrases: ["unable to open file: libtensorflow_io"]
     title: tensorflow-io cannot load its library, so its ops fail
@@ -415,8 +388,8 @@ signatures:
     culprits: [tensorflow-io]
     fix: If you use its ops, install the tensorflow-io that was made for this TensorFlow.
     lookup: companion
+
   - name: addons-unsupported
-    rule: packages.companion-mismatch
     severity: warning
     phrases: [Tensorflow Addons supports using Python ops]
     details: ['currently using is (?P<tensorflow>\d+\.\d+\.\d+)']
@@ -426,29 +399,18 @@ signatures:
     fix: Install the tensorflow-addons that was made for this TensorFlow, if there is one.
     lookup: companion
     follows: [packages.keras-2-code]
-  - name: tensorflow-symbol
-    rule: packages.overlapping-tensorflows
-    phrases: [undefined symbol, Symbol not found]
-    pattern: >-
-      [/\\]tensorflow[/\\](?:core|python|lite|compiler)[/\\][^\s:']{0,200}\.so[^:]{0,12}:
-      (?:undefined symbol|symbol not found): _+ZNK?\d+(?:tensorflow|tsl|absl|google|xla)
-    title: TensorFlow's folder holds leftover files of another release
-    meaning: One of its own libraries calls a function that the others lack, so the install is damaged.
-    culprits: [tensorflow]
-    fix: Uninstall every TensorFlow, delete what is left of its folder, and install one.
-    confirmed_by: [packages.damaged-files, packages.pip-over-conda]
+
   - name: custom-op-symbol
-    rule: packages.companion-mismatch
     phrases: [undefined symbol]
     pattern: >-
       (?P<library>[\w.+-]{1,100}\.so): undefined symbol: _ZT?[A-Z]?NK?(?:10tensorflow|3tsl|6tflite)
+    unless: [companion-symbol, tensorflow-symbol, horovod-symbol]
     title: "{library} was compiled for another TensorFlow"
     meaning: It calls a function that this TensorFlow does not have, or has under another C++ ABI.
     culprits: ["{library}"]
     fix: Install the release of its package that was made for this TensorFlow, or compile it again.
-    unless: [companion-symbol, tensorflow-symbol, horovod-symbol]
+
   - name: framework-library
-    rule: packages.companion-mismatch
     phrases: [libtensorflow_framework.so]
     pattern: 'NotFoundError: libtensorflow_framework\.so[.\d]*: cannot open shared object file'
     unless: [horovod-frame]
@@ -457,17 +419,27 @@ signatures:
     culprits: [libtensorflow_framework]
     fix: Install the release of its package that was made for this TensorFlow, or compile it again.
 
-  # Keras.
+packages.overlapping-tensorflows:
+  - name: tensorflow-symbol
+    phrases: [undefined symbol, Symbol not found]
+    pattern: >-
+      [/\\]tensorflow[/\\](?:core|python|lite|compiler)[/\\][^\s:']{0,200}\.so[^:]{0,12}:
+      (?:undefined symbol|symbol not found): _+ZNK?\d+(?:tensorflow|tsl|absl|google|xla)
+    title: TensorFlow's folder holds leftover files of another release
+    meaning: One of its own libraries calls a function that the others lack, so the install is damaged.
+    culprits: [tensorflow]
+    confirmed_by: [packages.damaged-files, packages.pip-over-conda]
+
+packages.legacy-keras-missing:
   - name: legacy-keras-missing
-    rule: packages.legacy-keras-missing
     phrases: [TF_USE_LEGACY_KERAS set to True]
     title: TF_USE_LEGACY_KERAS asks for Keras 2, but tf-keras is not installed
     meaning: A library, such as transformers, may have set the variable itself.
     culprits: [tf-keras, TF_USE_LEGACY_KERAS]
-    fix: Install the tf-keras of this TensorFlow's version, or leave the variable unset.
     lookup: companion
+
+packages.companion-needs:
   - name: tf-keras-missing
-    rule: packages.companion-needs
     phrases:
       - No module named 'tf_keras'
       - installed version of Keras is Keras 3
@@ -481,8 +453,16 @@ signatures:
     fix: Install the tf-keras of this TensorFlow's version.
     lookup: companion
     follows: [packages.legacy-keras-missing]
+
+  - name: undeclared-need
+    phrases: [No module named]
+    pattern: No module named '(?P<module>distutils|pkg_resources|importlib_resources)'
+    title: "{module} is not installed, and {caller} imports it"
+    meaning: It does not declare the package that supplies it.
+    lookup: undeclared-need
+
+packages.keras-mismatch:
   - name: old-keras
-    rule: packages.keras-mismatch
     phrases: [has no attribute 'register_load_context_function']
     title: Keras or tf-keras is older than this TensorFlow
     meaning: It calls a private function that TensorFlow had before Keras 3.
@@ -490,8 +470,8 @@ signatures:
     fix: Install the Keras that this TensorFlow declares, and the tf-keras of its version.
     ambiguous: true
     confirmed_by: [packages.companion-mismatch]
+
   - name: keras-of-another-release
-    rule: packages.keras-mismatch
     phrases: [Another metric with the same name, cannot import name 'dtensor']
     pattern: >-
       Another metric with the same name already exists|cannot import name 'dtensor' from
@@ -501,8 +481,20 @@ signatures:
     culprits: [keras]
     fix: Remove any keras-nightly, and install the Keras with TensorFlow's version number.
     ambiguous: true
+
+  - name: keras-3-on-2
+    phrases:
+      - "Unrecognized keyword arguments: ['batch_shape'"
+      - cannot import name 'ops' from 'keras'
+      - module 'keras' has no attribute 'ops'
+      - its parent module keras.src.models
+    title: Code or a model for Keras 3 is run on Keras 2
+    meaning: Keras 2 lacks what it uses. TF_USE_LEGACY_KERAS also makes tf.keras Keras 2.
+    culprits: [keras]
+    fix: Use a TensorFlow that comes with Keras 3, and leave that variable unset.
+
+packages.keras-2-code:
   - name: keras-2-object
-    rule: packages.keras-2-code
     phrases:
       - Only instances of `keras.Layer`
       - valid Keras Model instance
@@ -525,8 +517,8 @@ signatures:
     variables: [TF_USE_LEGACY_KERAS=1]
     lookup: keras-2
     follows: [packages.legacy-keras-missing, packages.companion-needs]
+
   - name: keras-layer-refused
-    rule: packages.keras-2-code
     phrases: [Only instances of `keras.Layer`]
     pattern: Only instances of `?keras\.Layer`? can be added
     unless: [layer-refused]
@@ -536,8 +528,8 @@ signatures:
     fix: For such a layer, install tf-keras, and set this before TensorFlow is imported.
     variables: [TF_USE_LEGACY_KERAS=1]
     lookup: keras-2
+
   - name: keras-2-module
-    rule: packages.keras-2-code
     phrases:
       - No module named 'keras.
       - No module named 'tensorflow.keras.
@@ -566,8 +558,8 @@ signatures:
     lookup: keras-2
     follows: [packages.legacy-keras-missing, packages.companion-needs]
     confirmed_by: [packages.keras-mismatch, packages.companion-mismatch]
+
   - name: keras-2-usage
-    rule: packages.keras-2-code
     phrases:
       - A KerasTensor cannot be used as input to a TensorFlow function
       - Unrecognized keyword arguments passed to
@@ -608,19 +600,8 @@ signatures:
     variables: [TF_USE_LEGACY_KERAS=1]
     lookup: keras-2
     follows: [packages.legacy-keras-missing, packages.companion-needs]
-  - name: keras-3-on-2
-    rule: packages.keras-mismatch
-    phrases:
-      - "Unrecognized keyword arguments: ['batch_shape'"
-      - cannot import name 'ops' from 'keras'
-      - module 'keras' has no attribute 'ops'
-      - its parent module keras.src.models
-    title: Code or a model for Keras 3 is run on Keras 2
-    meaning: Keras 2 lacks what it uses. TF_USE_LEGACY_KERAS also makes tf.keras Keras 2.
-    culprits: [keras]
-    fix: Use a TensorFlow that comes with Keras 3, and leave that variable unset.
+
   - name: keras-lacks-a-name
-    rule: packages.keras-2-code
     phrases: [No module named, cannot import name, has no attribute]
     pattern: >-
       (?:^|Error: )(?:(?:No module named|cannot import name '\w+' from)
@@ -628,7 +609,6 @@ signatures:
       'keras\.(?:src|api|backend|utils|preprocessing)[\w.]*' has no attribute)
     details: ["attribute '(?P<asked>\\w+)'\\. Did you mean: '(?P<meant>\\w+)'"]
     unless: [keras-2-module, tfp-on-keras-3, not-a-package]
-    lookup: no-typo
     title: The code was written for another release of Keras
     meaning: >-
       It asks for a part that the installed one lacks. Keras 3 dropped much of Keras 2, and
@@ -637,24 +617,13 @@ signatures:
     fix: >-
       Use the name that this Keras has, upgrade the package that asks, or use the TensorFlow that
       the code was written for.
+    lookup: no-typo
     follows: [packages.companion-mismatch, packages.keras-mismatch, python]
     ambiguous: true
     confirmed_by: [packages.keras-mismatch, packages.companion-mismatch]
-  - name: keras-unimportable
-    rule: import.companion-failed
-    phrases: [Keras cannot be imported]
-    title: "`tf.keras` cannot be imported"
-    meaning: >-
-      Keras is missing or of the wrong generation, its back end is not installed, or
-      TF_USE_LEGACY_KERAS is set without tf-keras.
-    culprits: [keras]
-    fix: "`import keras` shows the real error."
-    follows: [packages, python]
-    ambiguous: true
 
-  # Half-removed installs.
+packages.damaged-files:
   - name: tensorflow-hollow
-    rule: packages.damaged-files
     phrases:
       - module 'tensorflow' has no attribute
       - No module named 'tensorflow.
@@ -664,6 +633,7 @@ signatures:
       '(?:__version__|version|constant|Tensor|Variable|float32|config|compat|data|function|io|nn|random|keras|matmul|cast|reduce_sum|zeros|ones|convert_to_tensor|test|math|train|dtypes|image|summary|device|lite|string|int32|int64|float64|uint8|Graph|GradientTape|TensorShape|TensorSpec|name_scope|sysconfig|distribute|saved_model|get_logger|executing_eagerly|add|reshape)'|No
       module named 'tensorflow\.(?:python|core|compat|_api|tools|tsl|compiler|python\.(?:tools|platform|util|eager|framework|client))'|from
       'tensorflow' \(unknown location\)
+    unless: [partially-initialized]
     title: "`tensorflow` leads to an incomplete copy of TensorFlow"
     meaning: >-
       Every whole release has that. An interrupted install, or removing one of two distributions
@@ -681,9 +651,8 @@ signatures:
       - packages.tensorflow-missing
       - python.shadowing-file
       - python.shadowing-path
-    unless: [partially-initialized]
+
   - name: tensorflow-misses-its-own
-    rule: packages.damaged-files
     phrases: [No module named, cannot import name, has no attribute]
     pattern: >-
       (?:No module named|cannot import name '\w+' from|Error: module)
@@ -693,12 +662,11 @@ signatures:
     title: TensorFlow's install is incomplete, or holds leftover files of another release
     meaning: One of its own files asks for a part that its other files do not have.
     culprits: [tensorflow]
-    fix: Uninstall every TensorFlow, delete what is left of its folder, and install one.
     follows: [python.shadowing-file, platform, packages.numpy-abi, packages.protobuf-mismatch]
     ambiguous: true
     confirmed_by: [packages.overlapping-tensorflows, python.shadowing-path]
+
   - name: tensorflow-halves-differ
-    rule: packages.damaged-files
     phrases: [has no attribute, No module named 'tensorflow_core]
     pattern: >-
       module '(?:tensorflow\.python\.)?_?pywrap_tensorflow(?:_internal)?' has no attribute 'TFE?_|No
@@ -706,12 +674,11 @@ signatures:
     title: TensorFlow's install is incomplete, or holds leftover files of another release
     meaning: Its Python files, its compiled library and tensorflow-estimator must be of one release.
     culprits: [tensorflow]
-    fix: Uninstall every TensorFlow, delete what is left of its folder, and install one.
     follows: [python.shadowing-file, platform]
     ambiguous: true
     confirmed_by: [packages.overlapping-tensorflows]
+
   - name: uninstall-interrupted
-    rule: packages.damaged-files
     severity: warning
     phrases: [Ignoring invalid distribution]
     pattern: Ignoring invalid distribution [-~]{1,2}e?nsorflow
@@ -719,8 +686,9 @@ signatures:
     meaning: It renames a folder to start with ~ before it removes it. The install may be incomplete.
     culprits: [tensorflow]
     fix: Delete the leftover folders named ~ensorflow from site-packages, and install TensorFlow again.
+
+packages.tensorflow-missing:
   - name: tensorflow-missing
-    rule: packages.tensorflow-missing
     phrases: [No module named 'tensorflow', No module named tensorflow]
     pattern: No module named (?:'tensorflow'|tensorflow$)
     title: The Python that ran this has no TensorFlow
@@ -730,45 +698,24 @@ signatures:
     follows: [packages.no-wheel, platform]
     ambiguous: true
     confirmed_by: [python.wrong-interpreter, python.notebook-kernel, platform.musl]
+
+packages.missing-dependency:
   - name: dependency-missing
-    rule: packages.missing-dependency
     phrases: [No module named]
     pattern: >-
       No module named
       '(?P<module>absl|astunparse|flatbuffers|gast|google\.protobuf|h5py|keras|ml_dtypes|namex|opt_einsum|optree|termcolor|wrapt)'
     title: "{module} is not installed, and TensorFlow needs it"
     meaning: TensorFlow was installed without its dependencies, or that one was removed.
-    lookup: dependency
     fix: Install it, in the range that TensorFlow declares. This lists what is missing.
     commands: ["{python} -m pip check"]
-  - name: undeclared-need
-    rule: packages.companion-needs
-    phrases: [No module named]
-    pattern: No module named '(?P<module>distutils|pkg_resources|importlib_resources)'
-    title: "{module} is not installed, and {caller} imports it"
-    meaning: It does not declare the package that supplies it.
-    fix: Install that.
-    lookup: undeclared-need
+    lookup: dependency
 
-  # Installers.
-  - name: no-cuda-extra
-    rule: platform.windows-no-gpu
-    phrases: [nvidia-nccl-cu]
-    pattern: >-
-      (?:satisfies the requirement|No matching distribution found for|cuda\] [\w.]+ depends on)
-      nvidia-nccl-cu\d+|nvidia-nccl-cu\d+\S{0,20} (?:has no wheels with a matching platform|@.{0,80}can't
-      be installed)
-    unless: [macos, index-unreachable]
-    title: TensorFlow's CUDA extra cannot be installed on native Windows
-    meaning: >-
-      It needs NCCL, which has wheels for Linux alone, so macOS fails alike. The Python version
-      is not the cause.
-    culprits: [tensorflow]
-    fix: Install it under WSL2, with a Python inside WSL2.
-    commands: [wsl --install]
-    lookup: native-windows
+  - name: module-missing
+    pattern: No module named '(?P<module>[\w.]+)'
+
+packages.no-wheel:
   - name: cuda-package-no-wheel
-    rule: packages.no-wheel
     phrases: [satisfies the requirement nvidia-, No matching distribution found for nvidia-]
     pattern: >-
       (?:satisfies the requirement|No matching distribution found for)
@@ -781,37 +728,16 @@ signatures:
     culprits: ["{package}", tensorflow]
     fix: Leave out [and-cuda]. This chooses the release and the extra for this machine.
     commands: [tfdoctor plan]
-  - name: cuda-extra-on-windows
-    rule: platform.windows-no-gpu
-    severity: warning
-    phrases: ["tensorflow[and-cuda]"]
-    when: [windows-wheel]
-    title: TensorFlow's CUDA extra gives no GPU on native Windows
-    meaning: The wheels for Windows are built without CUDA, whatever is installed beside them.
-    culprits: [tensorflow]
-    fix: Install it under WSL2, with a Python inside WSL2.
-    commands: [wsl --install]
-    lookup: native-windows
-  - name: windows-no-gpu
-    rule: platform.windows-no-gpu
-    severity: warning
-    phrases: [GPU support is not available on native Windows]
-    title: This TensorFlow cannot use a GPU on native Windows
-    meaning: No driver, CUDA or cuDNN install changes that. Without an NVIDIA card it is harmless.
-    culprits: [tensorflow]
-    fix: To use an NVIDIA card, run it under WSL2.
-    commands: [wsl --install]
-    lookup: native-windows
+
   - name: retired-package
-    rule: packages.no-wheel
     phrases: ['"tensorflow-gpu" package has been removed']
     title: tensorflow-gpu is retired, and cannot be installed
     meaning: The package `tensorflow` itself has the GPU support.
     culprits: [tensorflow-gpu]
     fix: Install tensorflow. This chooses the release and the extra for this machine.
     commands: [tfdoctor plan]
+
   - name: no-wheel
-    rule: packages.no-wheel
     phrases:
       - satisfies the requirement
       - No matching distribution found
@@ -833,65 +759,61 @@ signatures:
     details:
       - '\(from versions: (?P<offered>none)\)'
       - '\(from versions: (?P<oldest>\d[\w.]*)[,)]'
+    unless: [index-unreachable, no-cuda-extra]
     title: There is no wheel of {package} for this Python and platform
     meaning: The installer found no matching release that it can use here.
     culprits: ["{package}", python]
     fix: Use a 64-bit Python version that has a wheel. This finds a release that fits.
     commands: [tfdoctor plan]
     lookup: no-wheel
-    unless: [index-unreachable, no-cuda-extra]
     confirmed_by: [platform.musl]
 
-  # Horovod.
-  - name: horovod-version
-    rule: distributed.horovod-tensorflow
-    phrases: [Framework tensorflow installed with version]
+packages.tensorflow-1-code:
+  - name: tensorflow-1-name
+    phrases: [module 'tensorflow]
     pattern: >-
-      Framework tensorflow installed with version (?P<built>[\w.+-]+?) but found version
-      (?P<tensorflow>\d+\.\d+\.\d+)
-    title: Horovod was built for TensorFlow {built}, and this is {tensorflow}
-    meaning: Its extension works only with the TensorFlow that it was compiled against.
-    culprits: [horovod]
-    fix: Build it again, against the installed TensorFlow.
-    lookup: horovod
-  - name: horovod-not-built
-    rule: distributed.horovod-tensorflow
-    phrases: [horovod.tensorflow has not been built]
-    title: Horovod was built without TensorFlow
-    meaning: >-
-      It was installed before TensorFlow, or from a cached wheel, or a source checkout in the
-      current folder is imported in its place.
-    culprits: [horovod]
-    fix: Build it again, against the installed TensorFlow, and run from outside any checkout.
-    lookup: horovod
-  - name: horovod-symbol
-    rule: distributed.horovod-tensorflow
-    phrases: [undefined symbol, Symbol not found]
+      module 'tensorflow(?:(?:_core)?\._api\.v2\.(?:train|nn|summary))?' has no attribute
+      '(?P<name>(?:Interactive)?Session|ConfigProto|GPUOptions|GraphDef|GraphKeys|placeholder\w*|(?:get|reset)_default_graph|get_variable|variable_scope|get_collection|(?:global|trainable)_variables\w*|initialize_all_variables|set_random_seed|(?:random|truncated)_(?:normal|uniform)|(?:dis|en)able_eager_execution|app|flags|gfile|logging|layers|log|to_float|py_func|python_io|FixedLenFeature|[A-Z]\w+Optimizer|Saver|rnn_cell|dynamic_rnn|FileWriter|merge_all)'
+    title: Code for TensorFlow 1 is run on TensorFlow 2
+    meaning: TensorFlow 2 keeps `{name}` only under tf.compat.v1. Reinstalling changes nothing.
+    culprits: [tensorflow]
+    follows: [python.shadowing-file]
+
+  - name: tensorflow-1-graph
+    phrases:
+      - tf.placeholder() is not compatible with eager execution
+      - tf.gradients is not supported when eager execution is enabled
+      - The Session graph is empty
+    title: Code for TensorFlow 1's graphs is run in eager mode
+    meaning: TensorFlow 2 runs each op at once, so no graph was built.
+    culprits: [tensorflow]
+
+  - name: tensorflow-1-contrib
+    phrases: [No module named 'tensorflow., has no attribute 'contrib']
     pattern: >-
-      horovod[/\\]tensorflow[/\\]mpi_lib[^\s:]{0,60}(?: \w{1,6}\))?: (?:undefined symbol|symbol not
-      found): _+Z(?!N3MPI)
-    title: Horovod was compiled against another TensorFlow
-    meaning: Its extension calls a function that this TensorFlow does not have.
-    culprits: [horovod]
-    fix: Build it again, against the installed TensorFlow.
-    lookup: horovod
-  - name: horovod-differs
-    rule: distributed.horovod-tensorflow
-    phrases: [HorovodVersionMismatchError, libtensorflow_framework.so]
-    pattern: >-
-      HorovodVersionMismatchError: Framework tensorflow|libtensorflow_framework\.so[.\d]*: cannot
-      open shared object file
-    when: [horovod-frame]
-    title: Horovod was built for another TensorFlow
-    meaning: Its extension works only with the TensorFlow that it was compiled against.
-    culprits: [horovod]
-    fix: Build it again, against the installed TensorFlow.
-    lookup: horovod
-  - name: horovod-mpi
-    rule: distributed.horovod-mpi
-    phrases: [cannot open shared object file]
-    pattern: '(?P<library>libmpi\w*\.so[.\d]*): cannot open shared object file'
-    title: The MPI library {library} is not found
-    meaning: Horovod, or another extension, was linked to an MPI that is not loaded now.
-    culprits: [horovod, "{library}"]
-    fix: Load the MPI module that it was built with, or build it again with this one.
+      No module named 'tensorflow\.(?:contrib|examples)[\w.]*'|module 'tensorflow(?:\.compat\.v1)?'
+      has no attribute 'contrib'
+    title: Code for TensorFlow 1 needs a part that TensorFlow 2 has dropped
+    meaning: tf.contrib and the tutorials' modules are gone, from tf.compat.v1 too.
+    culprits: [tensorflow]
+    fix: Upgrade or port that code, or run it on TensorFlow 1.15, which needs Python 3.7 or older.
+    follows: [python.shadowing-file]
+
+  - name: estimator-removed
+    phrases: [has no attribute 'estimator']
+    pattern: module 'tensorflow(?:\.compat\.v1)?' has no attribute 'estimator'
+    title: The code needs tf.estimator, which TensorFlow has dropped
+    meaning: TensorFlow 2.15 is the last that has it.
+    culprits: [tensorflow]
+    fix: Upgrade that code or port it to Keras. Or use TensorFlow 2.15, on Python 3.9 to 3.11.
+    follows: [python.shadowing-file, packages.companion-mismatch]
+
+packages.companion-missing:
+  - name: companion-missing
+    phrases: [No module named 'tensorflow_]
+    pattern: No module named '(?P<package>tensorflow_(?:probability|hub|text|addons|io|datasets))'
+    title: The Python that ran this has no {package}
+    meaning: It is a package of its own, and does not come with TensorFlow.
+    culprits: ["{package}"]
+    fix: Install it with that same Python. Its newest release may not fit, so find one that does.
+    commands: ["tfdoctor plan {package}"]

@@ -1,4 +1,4 @@
-# What a log shows besides. `when`, `unless` and explain/ use these by name.
+# What a log shows besides. `when`, `unless` and diagnose/ use these by name.
 clues:
   # A program failed here, for whatever reason.
   - name: traceback

@@ -1,36 +1,7 @@
 # What looks alarming and is not. None counts where it was raised as an exception.
-# log_signatures.py says what each key means.
-signatures:
-  - name: no-driver
-    rule: gpu.driver-library-missing
-    severity: info
-    phrases:
-      - Could not load dynamic library
-      - failed call to cuInit
-      - kernel driver does not appear to be running
-    pattern: >-
-      Could not load dynamic library '(?:libcuda\.so[.\d]*|nvcuda\.dll)'|cuInit: (?:UNKNOWN
-      ERROR |CUresult)\((?:303|-1)\)|kernel driver does not appear to be running
-    unless: [no-device, cuda-start-failed, driver-stub]
-    title: No NVIDIA driver is found, so TensorFlow runs on the CPU
-    meaning: >-
-      That is harmless on a machine with no NVIDIA GPU. With one, the driver is not installed, or a
-      container or WSL2 does not see its library, libcuda.
-    culprits: [libcuda.so.1]
-    fix: Nothing to do, unless you expect a GPU.
-    ambiguous: true
-    confirmed_by: [gpu.kernel-module-missing, gpu.wsl-linux-driver, gpu.hidden]
-  - name: placed-elsewhere
-    rule: runtime.device-placement
-    severity: info
-    phrases: [Failed to place the graph without changing the devices]
-    title: Soft placement moved some ops off the device that they are pinned to
-    meaning: An op that is colocated with them has no kernel there. The result is the same.
-    culprits: [tf.device]
-    fix: If it is slow, drop the tf.device around them.
+# schema.py says what each key means.
+log.harmless:
   - name: no-cuda-runtime
-    rule: log.harmless
-    severity: info
     phrases:
       - Could not load dynamic library
       - Ignore above cudart dlerror
@@ -44,27 +15,14 @@ signatures:
     meaning: >-
       Every import looks for it, even on a machine with no GPU. It matters only if a GPU is then
       not listed, and `tfdoctor check` says why.
+
   - name: late-cuda-runtime
-    rule: log.harmless
-    severity: info
     phrases: [Could not find cuda drivers on your machine, Ignore above cudart dlerror]
     when: [gpu-in-use]
     title: "Harmless: the first look for the CUDA library cudart failed"
     meaning: The log shows that a GPU was set up all the same.
-  - name: rebuild
-    rule: cpu.rebuild-notice
-    severity: info
-    phrases:
-      - This TensorFlow binary is optimized
-      - rebuild TensorFlow with the appropriate compiler flags
-      - TensorFlow binary was not compiled to use
-      - TensorFlow library wasn't compiled to use
-    title: "Harmless: the advice to rebuild TensorFlow"
-    meaning: Matrix products and convolutions pick their CPU instructions at run time anyway.
-    fix: Do not rebuild on the strength of that line. `tfdoctor bench` measures what it would gain.
+
   - name: registered-twice
-    rule: log.harmless
-    severity: info
     phrases:
       - Attempting to register factory for plugin
       - Unable to register cuDNN factory
@@ -73,9 +31,8 @@ signatures:
       - computation placer already registered
     title: "Harmless: a factory or placer has already been registered"
     meaning: The wheel links that code twice, and the first copy serves. No setting is at fault.
+
   - name: numa
-    rule: log.harmless
-    severity: info
     phrases:
       - NUMA node read from SysFS had negative value
       - could not open file to read NUMA node
@@ -83,27 +40,23 @@ signatures:
       - Could not identify NUMA node of
     title: "Harmless: the GPU has no NUMA node"
     meaning: Desktops, Macs and WSL2 name none, so node 0 is taken. It shows that a GPU was found.
+
   - name: tensorrt
-    rule: log.harmless
-    severity: info
     phrases: [Could not find TensorRT, Cannot dlopen some TensorRT libraries, dynamic library 'libnvinfer]
     title: "Harmless: TF-TRT does not find TensorRT"
     meaning: TensorRT is an optional converter for inference. Training and the GPU do not need it.
+
   - name: onednn
-    rule: log.harmless
-    severity: info
     phrases: [oneDNN custom operations are on]
     title: "Harmless: oneDNN is on"
     meaning: It makes CPU ops faster, and changes only their rounding. Leave it on.
+
   - name: absl
-    rule: log.harmless
-    severity: info
     phrases: ["All log messages before absl::InitializeLog"]
     title: "Harmless: log messages go to STDERR"
     meaning: The logging library says where its lines go, and no more.
+
   - name: cupti
-    rule: log.harmless
-    severity: info
     phrases:
       - dynamic library 'libcupti
       - dynamic library 'cupti
@@ -111,9 +64,8 @@ signatures:
       - CUPTI could not be loaded
     title: "Harmless: the profiler cannot use CUPTI"
     meaning: Only a profile of the GPU needs that.
+
   - name: routine
-    rule: log.harmless
-    severity: info
     phrases:
       - Not creating XLA devices
       - None of the MLIR Optimization Passes are enabled
@@ -142,17 +94,15 @@ signatures:
       - "') for unknown op:"
     title: "Harmless: notes from TensorFlow's compilers"
     meaning: They say how the code is compiled or timed, and need no action.
+
   - name: no-ptxas-on-windows
-    rule: log.harmless
-    severity: info
     phrases:
       - is supported on Cuda non-Windows platforms only
       - Invoking ptxas not supported on Windows
     title: "Harmless: this TensorFlow never calls ptxas on Windows"
     meaning: The driver compiles in its place, and no install changes that.
+
   - name: input-pipeline
-    rule: log.harmless
-    severity: info
     phrases:
       - Local rendezvous recv item cancelled
       - Local rendezvous send item cancelled
@@ -162,9 +112,8 @@ signatures:
       - "AUTO sharding policy will apply DATA sharding"
     title: "Harmless: notes from the input pipeline"
     meaning: It fills a buffer, chooses a sharding, or is stopped before its end, as after an epoch.
+
   - name: deprecation
-    rule: log.harmless
-    severity: info
     phrases:
       - is deprecated and will be removed in a future version
       - is deprecated. Please use tf.
@@ -177,30 +126,26 @@ signatures:
       - second argument of issubdtype from
     title: "Harmless: notices of deprecation"
     meaning: What they name still works in the installed releases.
+
   - name: numpy-size-warning
-    rule: log.harmless
-    severity: info
     phrases: ["RuntimeWarning: numpy.dtype size changed", "RuntimeWarning: numpy.ufunc size changed"]
     title: "Harmless: a warning that a NumPy type has changed its size"
     meaning: A type has grown, which compiled code tolerates. A real mismatch raises ValueError.
+
   - name: gpu-ready
-    rule: log.harmless
-    severity: info
     phrases: [Created device /job, Created TensorFlow device]
     pattern: Created (?:TensorFlow )?device \(?/\S{0,60}GPU
     unless: [late-cuda-runtime]
     title: "Harmless: TensorFlow has set up a GPU"
     meaning: Ops that have a kernel for it run there.
+
   - name: placeholder
-    rule: log.harmless
-    severity: info
     phrases: [this does not indicate an error and you can ignore this message]
     pattern: "you can ignore this message\\): INVALID_ARGUMENT: You must feed a value for placeholder"
     title: "Harmless: an executor aborts for want of a placeholder's value"
     meaning: The optimizer tries to fold a part of the graph, and leaves it as it is.
+
   - name: end-of-sequence
-    rule: log.harmless
-    severity: info
     phrases:
       - "OUT_OF_RANGE: End of sequence"
       - "Out of range: End of sequence"
@@ -209,45 +154,25 @@ signatures:
     meaning: >-
       "End of sequence" is how a loop learns that. It is a fault only if you set a steps_per_epoch
       that the data does not fill; then repeat() the dataset.
+
   - name: gencode-older
-    rule: log.harmless
-    severity: info
     phrases: [is exactly one major version older, Please avoid checked-in Protobuf gencode]
     title: "Harmless: protobuf's gencode is older than its runtime"
     meaning: protobuf supports that pairing, and warns only of its next major release.
-  - name: scratch-memory
-    rule: gpu.out-of-memory
-    severity: info
-    phrases:
-      - The caller indicates that this is not a failure
-      - "Garbage collection: deallocate free memory"
-      - with freed_by_count
-    title: "Harmless: GPU memory was short for an optional workspace"
-    meaning: The op went on with an algorithm that needs less. A smaller batch may be faster.
-  - name: large-allocation
-    rule: allocation.out-of-memory
-    severity: info
-    phrases: ["% of free system memory", "% of system memory"]
-    pattern: Allocation of (?P<bytes>\d+) exceeds \d+% of (?:free )?system memory
-    title: "Harmless by itself: one tensor takes much of the system memory"
-    meaning: It got that host memory. If the process is later killed, start with this tensor.
+
   - name: exit-handler
-    rule: log.harmless
-    severity: info
     phrases: ["Exception ignored in: <function", "Exception ignored in: <bound method"]
     pattern: >-
       Exception ignored in: <(?:function|bound method) (?:AtomicFunction|_?EagerDefinedFunction\w*|_CheckpointRestoreCoordinatorDeleter|CapturableResource\w*|BaseSession|Pool)\.__del__
     title: "Harmless: an exception was ignored as Python shut down"
     meaning: An object was deleted after the module that it needs. The work had ended by then.
+
   - name: cancelled-autotuning
-    rule: log.harmless
-    severity: info
     phrases: ["Optimization loop failed: CANCELLED", "Optimization loop failed: Cancelled"]
     title: "Harmless: tf.data's tuning thread was cancelled"
     meaning: Its iterator was closed while it was at work. No data is lost.
+
   - name: no-cloud-token
-    rule: log.harmless
-    severity: info
     phrases: [All attempts to get a Google authentication]
     title: "Harmless: there is no login for Google Cloud"
     meaning: Only a private gs:// path needs one. TensorFlow Datasets asks for public ones.

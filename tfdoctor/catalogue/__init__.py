@@ -1,1 +1,0 @@
-"""Every rule id, with its description."""

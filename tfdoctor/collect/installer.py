@@ -1,0 +1,47 @@
+"""Runs one of an installer's commands."""
+
+import contextlib
+import signal
+import tempfile
+from collections.abc import Iterator, Sequence
+
+from tfdoctor.collect.target.child import Child
+
+_POLL_SECONDS = 0.2
+
+
+class InstallerFailed(Exception):
+    pass
+
+
+def run_installer(command: Sequence[str]) -> None:
+    """From an empty folder, where no stray file or project setting can reach the installer."""
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            child = Child(command, folder=folder)
+        except OSError as error:
+            raise InstallerFailed(f"{command[0]} did not start: {error.strerror}") from None
+        try:
+            child.close_input()
+            while (status := child.exit_status()) is None:
+                child.wait(_POLL_SECONDS)
+        finally:
+            with signals_ignored():
+                child.end(idle=False)  # It must be gone before any file is put back.
+    if status != 0:
+        last_words = "\n".join(child.output.text().splitlines()[-8:])
+        raise InstallerFailed(f"the installer failed with status {status}:\n{last_words}")
+
+
+@contextlib.contextmanager
+def signals_ignored() -> Iterator[None]:
+    """A second Ctrl-C must not stop the undoing of the first."""
+    numbers = [
+        getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
+    ]
+    handlers = [signal.signal(number, signal.SIG_IGN) for number in numbers]
+    try:
+        yield
+    finally:
+        for number, handler in zip(numbers, handlers, strict=True):
+            signal.signal(number, handler)

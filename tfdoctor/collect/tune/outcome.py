@@ -1,0 +1,53 @@
+"""A tuner's runs, as a document."""
+
+import shutil
+import statistics
+from collections.abc import Iterator, Sequence
+
+from tfdoctor.base.privacy import scrub, scrub_command
+from tfdoctor.collect.tune.knobs import AS_IT_IS, Adjustment
+from tfdoctor.collect.tune.tuner import Tuner
+from tfdoctor.model.findings import Unchecked
+from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.speed import FEWEST_PAIRS, LEAST_GAIN_OF_TUNING
+from tfdoctor.model.tuning import Ending, Trial, TuneResult, Tuning
+
+
+def outcome(tuner: Tuner, command: Sequence[str], snapshot: Snapshot) -> Tuning:
+    ours, usual = (tuple(pair[side] for pair in tuner.pairs) for side in (0, 1))
+    result = TuneResult(
+        findings=(),
+        unknown=tuple(_unknown(tuner, snapshot)),
+        command=scrub_command(command),
+        goal=scrub(str(tuner.goal)),
+        winner=_trial(tuner.best, ours) if tuner.gain else None,
+        default_values=usual,
+        gain=tuner.gain,
+        trials=tuple(
+            _trial(adjustment, tuner.values.get(adjustment, ()), tuner.dropped.get(adjustment))
+            for adjustment in tuner.values | tuner.dropped
+        ),
+    )
+    return Tuning(result, _ending(tuner), snapshot)
+
+
+def _ending(tuner: Tuner) -> Ending:
+    if tuner.was_interrupted:
+        return "interrupted"
+    if tuner.best != AS_IT_IS and tuner.best not in tuner.dropped:
+        is_early = len(tuner.pairs) < FEWEST_PAIRS
+        if is_early or statistics.median(tuner.gains) >= LEAST_GAIN_OF_TUNING**2:
+            return "unconfirmed"
+    return "out of time" if tuner.was_cut_short else "settled"
+
+
+def _trial(adjustment: Adjustment, values: Sequence[float], dropped: str | None = None) -> Trial:
+    variables = {name: scrub(value) for name, value in adjustment.variables}
+    return Trial(variables, adjustment.prefix, tuple(values), dropped)
+
+
+def _unknown(tuner: Tuner, snapshot: Snapshot) -> Iterator[Unchecked]:
+    if tuner.was_cut_short:
+        yield Unchecked("further settings", "the search was stopped before its end")
+    if snapshot.machine.cpu.has_several_numa_nodes and not shutil.which("numactl"):
+        yield Unchecked("NUMA binding", "there is no `numactl`")

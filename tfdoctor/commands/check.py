@@ -1,0 +1,36 @@
+"""`check`: take a snapshot, or read one, and judge it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from tfdoctor.base.privacy import scrub
+from tfdoctor.collect.saved_files import load_snapshot
+from tfdoctor.commands.gate import GateOptions
+from tfdoctor.commands.target import TargetOptions
+from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.model.findings import Report
+from tfdoctor.model.measurements import BenchResult, snapshot_of
+
+
+def run_check(
+    target: TargetOptions,
+    matrix: Matrix,
+    gating: GateOptions,
+    *,
+    quick: bool,
+    saved: Path | None = None,
+    hardware: Sequence[Path] = (),
+) -> Report:
+    stems = [file.stem for file in hardware]
+    names = stems if len(set(stems)) == len(stems) else list(map(str, hardware))
+    nodes = [(scrub(name), load_snapshot(file)) for name, file in zip(names, hardware, strict=True)]
+    run = target.snapshot_or_run(matrix, quick=quick, saved=saved)
+    timings = run if isinstance(run, BenchResult) and not nodes else None
+    workloads = {floor.workload for floor in gating.gate.policy.floors}
+    if workloads and not (saved or quick or nodes):
+        from tfdoctor.commands.bench import run_bench  # Only a policy with floors needs it.
+
+        timings = run_bench(target, quick=True, only=workloads)
+        if timings.was_interrupted:
+            raise KeyboardInterrupt
+    return gating.gate.judge(snapshot_of(run), matrix, timings, nodes)

@@ -1,0 +1,93 @@
+"""Merges nodes' reports one at a time, in memory that hardly grows with their number."""
+
+from collections.abc import Mapping
+from typing import TypeVar
+
+from tfdoctor.base.wording import node_names
+from tfdoctor.diagnose.cluster import RULES
+from tfdoctor.diagnose.cluster.fleet import Facts, Fleet
+from tfdoctor.diagnose.engine import in_order, judge, on_nodes
+from tfdoctor.diagnose.policy.gate import Gate
+from tfdoctor.diagnose.registry import find_rule
+from tfdoctor.diagnose.rules import Trait
+from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.model.bench_figures import why_too_busy
+from tfdoctor.model.cluster import ClusterReport, Group, Visit
+from tfdoctor.model.differences import CPU, DRIVER, GPUS, MEMORY, Fact
+from tfdoctor.model.findings import Finding, Severity, Unchecked
+
+T = TypeVar("T")
+
+
+class Merger:
+    def __init__(self, gate: Gate, matrix: Matrix) -> None:
+        self._gate, self._matrix = gate, matrix
+        self._fleet = Fleet()
+        self._findings: dict[object, tuple[Finding, list[str]]] = {}
+        self._unknown: dict[Unchecked, list[str]] = {}
+
+    def add(self, visit: Visit) -> None:
+        node, snapshot, timings = visit
+        findings, unknown = [], []
+        if snapshot is not None:
+            report = self._gate.judge(snapshot, self._matrix, timings)
+            findings = list(filter(_is_about_the_node, report.findings))
+            unknown = list(report.unknown)
+            if timings and why_too_busy(timings):
+                unknown.append(Unchecked("its speed", "it was busy with other work"))
+        elif node.status == "busy":
+            unknown = [Unchecked("everything", f"busy: {node.why}")]
+        for finding in findings:
+            # Figures in the evidence vary from node to node, so the first node's stand for all.
+            kind = finding.rule, finding.severity, finding.culprits, finding.title
+            self._findings.setdefault(kind, (finding, []))[1].append(node.name)
+        for entry in unknown:
+            self._unknown.setdefault(entry, []).append(node.name)
+        alarms = (finding for finding in findings if finding.severity is not Severity.INFO)
+        self._fleet.add(visit, frozenset(finding.rule for finding in alarms))
+
+    def report(self) -> ClusterReport:
+        fleet, groups = self._fleet, self._fleet.groups()
+        binding = [rule for rule in RULES.all() if Trait.ALWAYS_COUNTS in rule.traits]
+        others = [rule for rule in RULES.all() if rule not in binding]
+        findings = [
+            *self._gate.weigh(judge(others, fleet, self._matrix).findings),
+            *(on_nodes(finding, sorted(names)) for finding, names in self._findings.values()),
+            *judge(binding, fleet, self._matrix).findings,
+        ]
+        return ClusterReport(
+            findings=in_order(findings),
+            unknown=tuple(
+                Unchecked(f"{entry.what} on {node_names(sorted(names))}", entry.why)
+                for entry, names in self._unknown.items()
+            ),
+            nodes=tuple(sorted(fleet.nodes, key=lambda node: node.name)),
+            groups=tuple(
+                Group(
+                    tuple(sorted(group.names)),
+                    _summary(fleet.facts(group)),
+                    _by_name(fleet.differences(groups[0], group)),
+                )
+                for group in groups
+            ),
+            facts=_by_name(fleet.facts(groups[0])) if groups else {},
+        )
+
+
+def _is_about_the_node(finding: Finding) -> bool:
+    is_of_the_job = Trait.ABOUT_THE_JOB in find_rule(finding.rule).traits
+    return finding.severity is Severity.ERROR or not is_of_the_job
+
+
+def _by_name(facts: Mapping[Fact, T]) -> dict[str, T]:
+    return {str(fact): value for fact, value in facts.items()}
+
+
+def _summary(facts: Facts) -> str:
+    versions = (facts.get(Fact(name, "package")) for name in ("tensorflow", "tensorflow-cpu"))
+    parts = [facts.get(CPU), facts.get(MEMORY), facts.get(GPUS)]
+    if driver := facts.get(DRIVER):
+        parts.append(f"driver {driver}")
+    if tensorflow := next(filter(None, versions), None):
+        parts.append(f"TensorFlow {tensorflow}")
+    return ", ".join(filter(None, parts))

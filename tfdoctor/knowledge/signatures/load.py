@@ -1,0 +1,47 @@
+"""Reads the signatures, a file at a time: a healthy `check` needs one at the most."""
+
+import functools
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from tfdoctor.base.strict_yaml import load_yaml
+from tfdoctor.knowledge.signatures.schema import Signature
+from tfdoctor.model.findings import Severity
+
+HARMLESS = "log.harmless"
+# A message that may follow from several causes is listed under that of the earliest area.
+_ORDER = ("python", "packages", "import", "cpu", "platform", "gpu", "allocation", "distributed")
+_FOLDER = Path(__file__).parent
+
+
+@functools.cache
+def _of_area(area: str) -> list[Signature]:
+    file = _FOLDER / f"{area}.yaml"
+    by_rule = load_yaml(file, dict[str, list[Signature]]) if file.exists() else {}
+    signatures = []
+    for rule, listed in by_rule.items():
+        for signature in listed:
+            if signature.harmless or rule == HARMLESS:
+                signature = replace(signature, harmless=True, severity=Severity.INFO)
+            signatures.append(replace(signature, rule=rule))
+    return signatures
+
+
+@functools.cache
+def all_signatures() -> list[Signature]:
+    """Of two equally severe signatures of one rule, the earlier words the finding."""
+    areas = dict.fromkeys([*_ORDER, *sorted(file.stem for file in _FOLDER.glob("*.yaml"))])
+    return [signature for area in areas for signature in _of_area(area)]
+
+
+def log_signatures() -> list[Signature]:
+    """Those that make a finding."""
+    return [signature for signature in all_signatures() if signature.title]
+
+
+def signatures_of(rule_id: str, name: str | None = None) -> list[Signature]:
+    """All of a rule's, or the one of that name, which must exist."""
+    area = _of_area(rule_id.partition(".")[0])
+    own = {signature.name: signature for signature in area if signature.rule == rule_id}
+    return [own[name]] if name else list(own.values())
