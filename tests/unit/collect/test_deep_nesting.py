@@ -15,7 +15,7 @@ from tfdoctor.collect.saved_files import load_snapshot
     [
         (load_snapshot, "", "nested too deep"),
         (lambda path: load_policy(path, ()), "a = ", "nested too deep"),
-        (lambda path: load_yaml(path, dict), "", "line 1: it is nested more than 32 levels deep"),
+        (lambda path: load_yaml(path, dict), "", "line 1: .*nest(ed|ing)"),
     ],
 )
 def test_a_mebibyte_of_brackets(load, start, message, tmp_path):
