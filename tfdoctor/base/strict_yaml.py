@@ -98,11 +98,11 @@ def _locate(message: str, lines: dict[Place, int], wanted: type) -> tuple[int, s
     steps = re.findall(r"\.(\w+)|\[(\d+)\]|(\[\.\.\.\])", where.rpartition("$")[2])
     pattern = [int(index) if index else name or None for name, index, _ in steps]
     if unknown := re.search(r"unknown field `(.*)`|Invalid enum value '(.*)'", problem):
-        word = unknown[1] or unknown[2]
+        word = unknown[1] or unknown[2] or ""
         close = difflib.get_close_matches(
             word, set(_words_in(msgspec.inspect.type_info(wanted))), n=1
         )
-        is_key = bool(unknown[1]) or where.startswith("`key`")
+        is_key = unknown[1] is not None or where.startswith("`key`")
         problem = f"unknown {'key' if is_key else 'value'} `{word}`"
         problem += f" (did you mean `{close[0]}`?)" if close else ""
         pattern += [word] if is_key else []
