@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support.driver import build_stand_in, install_driver
+from tests.support.host import keep_within_the_quota
 from tests.support.patients import Patient
 from tests.support.program import REPOSITORY
 
@@ -13,6 +14,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 # A shell's `&` ignores Ctrl-C, and the programs under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+keep_within_the_quota()
 
 
 @pytest.fixture(autouse=True)

@@ -1,13 +1,12 @@
 """cgroups, schedulers and limits: the parsers, then real processes that are held back."""
 
-import os
-import shutil
 import subprocess
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support.host import needs, needs_two_cores, needs_two_cpus, needs_x86, on_cpus
 from tests.support.patients import tampering
 from tests.support.program import TFDOCTOR, check_json
 from tests.support.snapshots import HEALTHY, edit
@@ -123,19 +122,15 @@ def test_junk_is_listed_as_unknown_and_the_rest_stands():
     assert outcome.rules == []
 
 
-def needs(program, cpus=1):
-    lacks = not shutil.which(program) or len(os.sched_getaffinity(0)) < cpus
-    return pytest.mark.skipif(lacks, reason=f"needs {program} and {cpus} CPUs")
-
-
 @needs("taskset")
 def test_taskset_with_too_many_threads():
-    one_cpu = ["taskset", "-c", min(os.sched_getaffinity(0)), *TFDOCTOR]
+    one_cpu = [*on_cpus(1), *TFDOCTOR]
     finding = check_json("--quick", program=one_cpu, TF_NUM_INTRAOP_THREADS=8).finding
     assert finding["title"] == "TF_NUM_INTRAOP_THREADS=8, but this process has 1 CPU"
 
 
-@needs("mpirun", cpus=2)
+@needs("mpirun")
+@needs_two_cores
 def test_open_mpi_binds_a_lone_rank_to_one_core():
     mpirun = "mpirun --allow-run-as-root -np 1"
     assert check_json("--quick", "--via", mpirun).rules == ["cpu.narrow-binding"]
@@ -148,13 +143,15 @@ def test_a_real_limit_on_the_address_space():
     assert (finding["rule"], finding["severity"]) == ("allocation.address-space", "error")
 
 
-@needs("cc", cpus=2)
+@needs("cc")
+@needs_two_cpus
 def test_a_real_openmp_runtime_pins_the_process(tmp_path):
     gomp = subprocess.run(["cc", "-print-file-name=libgomp.so.1"], capture_output=True, text=True)
     loading = tampering(tmp_path / "site", f"import ctypes; ctypes.CDLL({gomp.stdout.strip()!r})")
     assert check_json(OMP_PROC_BIND="true", **loading).rules == ["threads.pinned-by-openmp"]
 
 
+@needs_x86  # The wheel for Arm is built with OpenMP.
 def test_the_stock_wheel_ignores_openmps_variables_and_openblas_does_not():
     outcome = check_json(OMP_NUM_THREADS=1, KMP_BLOCKTIME=0)
     assert outcome.finding["title"] == "This TensorFlow ignores OMP_NUM_THREADS and KMP_BLOCKTIME"

@@ -3,11 +3,11 @@
 import itertools
 import math
 import random
-import shutil
 import subprocess
 
 import pytest
 
+from tests.support.host import needs, needs_x86
 from tests.support.machines import BARE, GPU_NODE, MAC_WITH_METAL
 from tests.support.snapshots import HEALTHY, edit
 from tfdoctor.collect.timing.experiments import thread_axes
@@ -73,7 +73,8 @@ def test_the_effective_share_of_a_chain_whose_correlation_is_known(correlation):
     assert mcmc.effective_share(chain) == pytest.approx(expected, rel=0.15)
 
 
-@pytest.mark.skipif(not shutil.which("objdump"), reason="needs objdump")
+@needs_x86
+@needs("objdump")
 @pytest.mark.parametrize(("bits", "is_double"), list(itertools.product((256, 512), (False, True))))
 def test_the_peaks_machine_code_is_what_it_says(bits, is_double, tmp_path):
     (tmp_path / "code").write_bytes(peak.code(bits, is_double))

@@ -71,7 +71,7 @@ def test_no_standard_module_in_the_current_folder_breaks_the_doctor_or_the_worke
     patient.add_tensorflow("raise ValueError('reached')")
     script = Path(sys.executable).with_name("tfdoctor")
     outcome = check_json("--python", patient.python, program=[script])
-    assert outcome.json["findings"][-1]["title"].endswith("ValueError: reached")
+    assert outcome.findings[-1]["title"].endswith("ValueError: reached")
 
 
 @pytest.mark.parametrize("pythonpath", [":/nowhere", "."])
@@ -140,7 +140,7 @@ def test_a_crash_after_a_flood_keeps_the_last_words(patient):
     )
     outcome = check_json("--python", patient.python)
     assert outcome.rules == ["import.crashed", "import.noisy"]
-    assert "Last printed: F0000 oops" in outcome.json["findings"][0]["evidence"]
+    assert "Last printed: F0000 oops" in outcome.findings[0]["evidence"]
     assert len(outcome.stdout) < 50_000
 
 

@@ -2,9 +2,7 @@
 
 import importlib.metadata
 import json
-import os
 import platform
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from tests.support.host import CPUS, IGNORING_THIS_MACHINE, needs, needs_x86
 from tests.support.patients import tampering
 from tests.support.program import check_json, clean_variables, doctor
 
@@ -22,7 +21,9 @@ VERSION = importlib.metadata.version("tensorflow")
 def healthy(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     saved = tmp_path_factory.mktemp("out") / "check.json"
-    outcome = doctor("check", "--output", saved, cwd=home, HOME=home, TMPDIR=home)
+    outcome = doctor(
+        "check", *IGNORING_THIS_MACHINE, "--output", saved, cwd=home, HOME=home, TMPDIR=home
+    )
     return outcome, saved, home
 
 
@@ -48,7 +49,7 @@ def test_the_facts_agree_with_other_sources(healthy):
     assert machine["cpu"]["logical"] == psutil.cpu_count()
     assert machine["cpu"]["physical"] == psutil.cpu_count(logical=False)
     assert machine["memory"]["total_mib"] == psutil.virtual_memory().total >> 20
-    assert report["snapshot"]["allocation"]["cpus"] == len(os.sched_getaffinity(0))
+    assert report["snapshot"]["allocation"]["cpus"] == len(CPUS)
     assert environment["python"]["executable"] == sys.executable
     assert environment["python"]["version"] == platform.python_version()
     assert {package["name"]: package["version"] for package in environment["packages"]}[
@@ -76,7 +77,8 @@ def test_a_check_leaves_nothing_behind(healthy):
 
 def test_a_saved_check_is_diagnosed_to_the_same_screen(healthy):
     outcome, saved, home = healthy
-    assert doctor("check", "--snapshot", saved, HOME=home).stdout == outcome.stdout
+    again = doctor("check", *IGNORING_THIS_MACHINE, "--snapshot", saved, HOME=home)
+    assert again.stdout == outcome.stdout
 
 
 def test_quick_does_not_import_and_does_not_call_it_fine(tmp_path):
@@ -99,8 +101,7 @@ def test_the_doctor_itself_loads_nothing_heavy():
 
 
 def test_threads_are_judged_against_the_affinity_behind_via():
-    cpu = min(os.sched_getaffinity(0))
-    arguments = ["--quick", "--via", f"taskset -c {cpu}"]
+    arguments = ["--quick", *IGNORING_THIS_MACHINE, "--via", f"taskset -c {CPUS[0]}"]
     outcome = check_json(*arguments, TF_NUM_INTRAOP_THREADS=2)
     assert (outcome.code, outcome.rules) == (0, ["threads.oversubscribed"])
     assert outcome.finding["fix"]["commands"] == ["export TF_NUM_INTRAOP_THREADS=1"]
@@ -108,9 +109,8 @@ def test_threads_are_judged_against_the_affinity_behind_via():
     assert check_json(*arguments, "--fail-on", "warning", TF_NUM_INTRAOP_THREADS=1).code == 0
 
 
-@pytest.mark.skipif(
-    not shutil.which("qemu-x86_64") or platform.machine() != "x86_64", reason="needs qemu-user"
-)
+@needs_x86
+@needs("qemu-x86_64")
 def test_a_cpu_without_avx_kills_the_real_import():
     outcome = check_json("--via", "qemu-x86_64 -cpu Nehalem")
     assert outcome.code == 1
@@ -125,7 +125,7 @@ def test_stray_files_are_named_but_never_run_and_the_fix_works():
         Path(f"{name}.py").write_text("open('ran', 'w'); raise SystemExit(9)\n")
     outcome = check_json()
     assert outcome.code == 1
-    assert [(one["severity"], one["culprits"]) for one in outcome.json["findings"]] == [
+    assert [(one["severity"], one["culprits"]) for one in outcome.findings] == [
         ("error", ["json.py"]),
         ("error", ["tensorflow.py"]),
         ("warning", ["csv.py"]),  # TensorFlow imports it, but never imports `this`.
@@ -134,7 +134,7 @@ def test_stray_files_are_named_but_never_run_and_the_fix_works():
     assert outcome.json["snapshot"]["environment"]["live"]["imports"][0]["version"] == VERSION
     assert not Path("ran").exists()
 
-    for finding in outcome.json["findings"]:
+    for finding in outcome.findings:
         subprocess.run(finding["fix"]["commands"][0], shell=True, check=True)
     assert check_json("--quick").rules == []
 

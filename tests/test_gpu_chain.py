@@ -10,7 +10,8 @@ import shutil
 import pytest
 
 from tests.support.driver import install_as, library_path
-from tests.support.program import ABOUT_THIS_MACHINE, clean_variables
+from tests.support.host import ABOUT_THIS_MACHINE, skip_if_installed
+from tests.support.program import clean_variables
 from tests.support.snapshots import CUDNN_PARTS, edit, report_on
 from tfdoctor.cli.target_options import TargetOptions
 from tfdoctor.collect.probes import cuda, machine
@@ -35,7 +36,8 @@ import sys; sys.modules["_tfdoctor_worker.live"].run_op = lambda **_: None
 class Node:
     def __init__(self, folder, patient, stand_in):
         self.folder, self.patient, self.stand_in = folder, patient, stand_in
-        self.root, self.variables, self.container = folder / "root", {}, None
+        self.root, self.container = folder / "root", None
+        self.variables = {"CUDA_VISIBLE_DEVICES": None}
         self.driver = install_as(stand_in, folder / "driver", "libnvidia-ml.so.1", "libcuda.so.1")
         self.cuda = install_as(stand_in, folder / "cuda", *LIBRARIES, *CUDNN_PARTS)
         self.path = [self.driver, self.cuda]
@@ -71,6 +73,8 @@ class Node:
 
     def delete(self, *patterns):
         for path in [path for pattern in patterns for path in self.folder.glob(pattern)]:
+            if ".so." in path.name:
+                skip_if_installed(path.name)
             shutil.rmtree(path) if path.is_dir() else path.unlink()
 
     def findings(self, monkeypatch):

@@ -4,6 +4,12 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.host import (
+    IGNORING_THIS_MACHINE,
+    needs_no_nvidia_card,
+    needs_x86,
+    skip_if_installed,
+)
 from tests.support.patients import tampering
 from tests.support.program import check_json, doctor
 from tests.support.snapshots import A100, edit
@@ -50,6 +56,7 @@ def test_an_unsupported_field_is_unknown_and_the_card_stays(patient, driver):
     assert card["name"] == "NVIDIA A100-SXM4-40GB"
 
 
+@needs_no_nvidia_card
 def test_a_login_node_with_the_libraries_but_no_card_is_no_fault(driver):
     outcome = check_json("--quick", NVML_PLAYS="not-loaded", **driver)
     assert (outcome.rules, outcome.json["snapshot"]["machine"]["gpus"]) == ([], [])
@@ -58,16 +65,19 @@ def test_a_login_node_with_the_libraries_but_no_card_is_no_fault(driver):
 @pytest.mark.parametrize("via", [[], ["--via", "env"]], ids=["direct", "via"])
 @pytest.mark.parametrize(("fault", "why"), [("hang", "no answer within 3 s"), ("crash", "SIGSEGV")])
 def test_a_driver_that_hangs_or_crashes_is_unknown_and_the_rest_stands(driver, via, fault, why):
-    outcome = doctor("check", "--quick", "--timeout", 3, *via, NVML_PLAYS=fault, **driver)
+    options = ("--quick", "--timeout", 3, *IGNORING_THIS_MACHINE, *via)
+    outcome = doctor("check", *options, NVML_PLAYS=fault, **driver)
     assert outcome.code == 0
     assert "unknown GPU reading NVIDIA's driver failed" in outcome.words
     assert why in outcome.words
     assert "ok CPU" in outcome.words
 
 
+@needs_x86  # The wheel for Arm has no CUDA.
 def test_the_real_tensorflow_without_cuda_skips_the_cards_and_a_held_one_is_left_alone(
     driver, tmp_path
 ):
+    skip_if_installed("libcudnn.so.9")
     record_selection = """
         import os
         real = tf.config.list_logical_devices

@@ -9,6 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support.driver import without_nvml
+from tests.support.host import needs_x86
 from tests.support.program import doctor
 from tfdoctor.collect.probes import linux, linux_cpu, macos, portable, windows
 from tfdoctor.collect.probes.interpreter import on_windows_drives
@@ -143,6 +145,7 @@ def test_junk_gives_a_plausible_value_or_unknown(files):
     assert isinstance(memory.total_mib, Unknown) or memory.total_mib >= 0
 
 
+@needs_x86
 def test_cpuid_psutil_and_py_cpuinfo_agree_with_proc():
     """The probes for Windows and macOS also work on Linux, where they can be checked."""
     files = read_files("/", FILE_PATTERNS)
@@ -151,8 +154,7 @@ def test_cpuid_psutil_and_py_cpuinfo_agree_with_proc():
     assert ("avx" in cpu.flags) == ("avx" in expected.flags)
     assert cpu.microarchitecture == expected.microarchitecture
     assert portable.read_memory().total_mib == psutil.virtual_memory().total >> 20
-    if expected.is_x86:
-        assert linux_cpu.read_cpu(files, None, cpuid.read(linux_cpu.CPUID_LEAVES)) == expected
+    assert linux_cpu.read_cpu(files, None, cpuid.read(linux_cpu.CPUID_LEAVES)) == expected
 
 
 def test_py_cpuinfo_has_a_time_limit():
@@ -222,7 +224,10 @@ def test_nvidia_smi_is_asked_where_there_is_no_nvml(patient, tmp_path, encoding)
     (tmp_path / "report").write_text(SMI_REPORT, encoding, newline="\r\n")
     (tmp_path / "nvidia-smi").write_text(f"#!/bin/sh\nexec /bin/cat {tmp_path}/report\n")
     (tmp_path / "nvidia-smi").chmod(0o755)
-    (gpu,) = doctor("snapshot", "--python", patient.python, PATH=tmp_path).json["machine"]["gpus"]
+    outcome = doctor(
+        "snapshot", "--python", patient.python, PATH=tmp_path, **without_nvml(tmp_path)
+    )
+    (gpu,) = outcome.json["machine"]["gpus"]
     assert (gpu["name"], gpu["memory_mib"], gpu["ecc_errors"]) == ("Tesla T4", 15360, 2)
     assert (gpu["free_mib"], gpu["held_exclusively"]) == (
         {"unknown": "nvidia-smi gives no free memory"},
@@ -236,9 +241,8 @@ def test_nvidia_smi_is_asked_where_there_is_no_nvml(patient, tmp_path, encoding)
 def test_an_nvidia_smi_that_hangs_or_babbles_is_unknown(patient, tmp_path, script, why):
     (tmp_path / "nvidia-smi").write_text(f"#!/bin/sh\n{script}\n")
     (tmp_path / "nvidia-smi").chmod(0o755)
-    machine = doctor("snapshot", "--python", patient.python, "--timeout", 3, PATH=tmp_path).json[
-        "machine"
-    ]
+    arguments = ("snapshot", "--python", patient.python, "--timeout", 3)
+    machine = doctor(*arguments, PATH=tmp_path, **without_nvml(tmp_path)).json["machine"]
     assert why in machine["gpus"]["unknown"]
     assert machine["cpu"]["logical"] == psutil.cpu_count()
 

@@ -125,7 +125,7 @@ def test_behind_a_prefix_the_python_on_its_path_is_examined_in_one_start(patient
 
 def test_variables_and_folders_are_those_of_the_far_side(patient):
     root = patient.folder.parent
-    engine = script("engine", f'#!/bin/sh\nexport OMP_NUM_THREADS=999; cd "{root}"; exec "$@"\n')
+    engine = script("engine", f'#!/bin/sh\nexport OMP_NUM_THREADS=9999; cd "{root}"; exec "$@"\n')
     outcome = check_json("--via", engine, "--python", "./env")
     assert Path(examined(outcome)) == patient.python
     assert "threads.oversubscribed" in outcome.rules

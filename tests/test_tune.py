@@ -11,8 +11,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support.host import on_cpus
 from tests.support.machines import BARE, GPU_NODE, with_cpus
-from tests.support.program import clean_variables, doctor
+from tests.support.program import TFDOCTOR, clean_variables, doctor
 from tests.support.snapshots import with_variables
 from tfdoctor.collect.tune.knobs import AS_IT_IS, axes_for, combined
 from tfdoctor.collect.tune.runs import Goal, RanOutOfTime
@@ -140,7 +141,8 @@ def test_a_real_command_with_a_printed_figure_a_crash_and_a_hang():
     Path("my job.py").write_text(FUSSY)
     command = ("--", sys.executable, "my job.py")
     options = ("--yes", "--maximize", r"speed (\S+)", "--format", "json")
-    result = doctor("tune", *options, *command, TF_NUM_INTRAOP_THREADS=2).json
+    two_cpus = (*on_cpus(2), *TFDOCTOR)  # Among many counts of threads, no search finds that one.
+    result = doctor("tune", *options, *command, program=two_cpus, TF_NUM_INTRAOP_THREADS=2).json
     assert result["winner"]["variables"] == {"TF_NUM_INTRAOP_THREADS": "1"}
     assert result["gain"] == pytest.approx(2.0005)
     dropped = " ".join(one["dropped"] or "" for one in result["trials"])

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.host import needs_two_cpus
 from tests.support.program import TFDOCTOR, clean_variables, doctor, eventually
 from tests.support.watching import watched
 
@@ -198,6 +199,7 @@ def test_a_report_that_cannot_be_written_leaves_the_exit_status_alone():
     assert "Cannot write" in outcome.stderr
 
 
+@needs_two_cpus  # Python is not blamed while every CPU is busy.
 def test_a_long_job_is_watched_for_a_stated_time_and_judged_elsewhere():
     job = script(f"{SPIN}\nimport os\nwhile not os.path.exists('trace.json'): spin(0.1)\nexit(3)")
     outcome, trace = watched(PYTHON, job, options=["--duration", 4])

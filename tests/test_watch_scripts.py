@@ -1,11 +1,11 @@
 """`watch` on real scripts with the real TensorFlow."""
 
-import os
 import sys
 from pathlib import Path
 
 import pytest
 
+from tests.support.host import needs_two_cpus
 from tests.support.program import REPOSITORY, doctor
 from tests.support.snapshots import FIXTURES
 from tests.support.watching import (
@@ -30,11 +30,10 @@ dataset = tf.data.Dataset.from_generator(records, output_signature=(tf.TensorSpe
 model.fit(dataset, steps_per_epoch=8, epochs=3, verbose=0)
 """
 
-pytestmark = pytest.mark.skipif(os.cpu_count() < 2, reason="one CPU cannot be oversubscribed so")
-
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", SHARED_SCRIPTS)
+@needs_two_cpus
 def test_the_shared_scripts(shared, name):
     assert_judged_rightly(shared / "slow-scripts" / name, SHARED_SCRIPTS[name])
 
@@ -46,6 +45,7 @@ def test_the_shared_scripts(shared, name):
         for one in OWN_SCRIPTS
     ],
 )
+@needs_two_cpus
 def test_our_own_scripts(script):
     assert_judged_rightly(script, cause_in_docstring(script))
 

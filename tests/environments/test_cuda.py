@@ -9,11 +9,12 @@ import subprocess
 import pytest
 
 from tests.environments.building import Environment
+from tests.support.host import needs_x86, skip_if_installed
 from tests.support.program import check_json, clean_variables
 from tests.zoo.keeper import build_den
 from tests.zoo.recipes import Base, Case, delete, rewrite, steps, swap, uninstall
 
-pytestmark = pytest.mark.environments
+pytestmark = [pytest.mark.environments, needs_x86]
 
 LISTS_A_GPU = "import tensorflow as tf; exit(not tf.config.list_physical_devices('GPU'))"
 PACKAGES = {
@@ -91,6 +92,7 @@ def test_as_installed_it_reaches_the_gpu_and_a_login_node_is_no_fault(newest, dr
 @pytest.mark.parametrize("fault", FAULTS)
 def test_the_library_is_named_and_the_fix_restores_it(fault, newest, driver, tmp_path):
     change, library, still_lists = FAULTS[fault]
+    skip_if_installed(library)
     python = build_den(
         Case(fault, Base("3.12", ()), change), newest, tmp_path / "den"
     ).environment.python
@@ -112,6 +114,7 @@ def test_the_library_is_named_and_the_fix_restores_it(fault, newest, driver, tmp
     ],
 )
 def test_releases_that_miss_their_own_libraries(python, version, unfound, driver, tmp_path):
+    skip_if_installed(*PACKAGES)
     python = install(tmp_path / "env", python, version).python
     assert not lists_a_gpu(python, driver)
     (finding,) = gpu_findings(python, **driver)

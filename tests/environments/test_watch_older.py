@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.host import needs_two_cpus
 from tests.support.watching import (
     OWN_SCRIPTS,
     SHARED_SCRIPTS,
@@ -12,6 +13,7 @@ from tests.support.watching import (
 pytestmark = pytest.mark.environments
 
 
+@needs_two_cpus
 def test_tensorflow_2_15(new_environment, shared):
     environment = new_environment("3.11")
     environment.install("tensorflow-cpu==2.15.1", "tensorflow-probability==0.23.0")

@@ -14,5 +14,5 @@ def play(seed):
 
 
 if __name__ == "__main__":
-    with multiprocessing.get_context("spawn").Pool(os.cpu_count()) as pool:
-        print(sum(pool.map(play, range(4 * os.cpu_count()))))
+    with multiprocessing.get_context("spawn").Pool(len(os.sched_getaffinity(0))) as pool:
+        print(sum(pool.map(play, range(4 * len(os.sched_getaffinity(0))))))

@@ -19,6 +19,6 @@ if __name__ == "__main__":
     def step(batch):
         weight.assign_add(0.001 * tf.transpose(batch) @ (1 - batch @ weight) / 400)
 
-    with multiprocessing.get_context("spawn").Pool(os.cpu_count()) as pool:
+    with multiprocessing.get_context("spawn").Pool(len(os.sched_getaffinity(0))) as pool:
         for start in range(0, 2560, 128):
             step(tf.constant(pool.map(simulate, range(start, start + 128), 2)))

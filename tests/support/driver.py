@@ -30,4 +30,11 @@ def library_path(*folders):
 
 
 def install_driver(stand_in, folder):
-    return library_path(install_as(stand_in, folder, "libnvidia-ml.so.1", "libcuda.so.1"))
+    install_as(stand_in, folder, "libnvidia-ml.so.1", "libcuda.so.1")
+    return {**library_path(folder), "CUDA_VISIBLE_DEVICES": None}
+
+
+def without_nvml(folder):
+    """Variables under which NVML does not load, since the loader stops at an empty file."""
+    (folder / "libnvidia-ml.so.1").touch()
+    return library_path(folder)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psutil
 
+from tests.support.host import ABOUT_A_HIDDEN_GPU, ABOUT_THIS_MACHINE, HIDING_THE_GPU
 from tfdoctor.collect.probes import schedulers
 from tfdoctor.collect.probes.interpreter import ALLOWED_VARIABLES
 
@@ -17,15 +18,6 @@ REPOSITORY = Path(__file__).parents[2]
 TFDOCTOR = (sys.executable, "-m", "tfdoctor")
 # Only a hang takes this long. No test asserts a speed.
 PATIENCE_SECONDS = 600
-# Notes that depend on where the tests run, and on no test.
-ABOUT_THIS_MACHINE = (
-    "cpu.many-cores",
-    "cpu.rebuild-notice",
-    "gpu.amd",
-    "platform.wsl-memory",
-    "bench.busy-machine",
-    "bench.login-node",
-)
 
 
 @dataclass
@@ -33,6 +25,7 @@ class Outcome:
     code: int
     stdout: str
     stderr: str
+    ignored: tuple[str, ...] = ()  # Rules that `findings` leaves out.
 
     @property
     def json(self):
@@ -40,7 +33,7 @@ class Outcome:
 
     @property
     def findings(self):
-        return [one for one in self.json["findings"] if one["rule"] not in ABOUT_THIS_MACHINE]
+        return [finding for finding in self.json["findings"] if finding["rule"] not in self.ignored]
 
     @property
     def rules(self):
@@ -58,7 +51,10 @@ class Outcome:
 
 
 def clean_variables(**extra):
-    """Without the settings of whoever runs the tests, which would change the findings."""
+    """Without the settings of whoever runs the tests, which would change the findings.
+
+    The machine's own GPU is hidden. A value of None unsets a variable.
+    """
     dropped = {
         *ALLOWED_VARIABLES,
         *schedulers.VARIABLES,
@@ -70,7 +66,8 @@ def clean_variables(**extra):
     }
     dropped.discard("LD_LIBRARY_PATH")  # A Python from a cluster's modules needs it.
     kept = {name: value for name, value in os.environ.items() if name not in dropped}
-    return {**kept, **{name: str(value) for name, value in extra.items()}}
+    variables = {**kept, **HIDING_THE_GPU, **extra}
+    return {name: str(value) for name, value in variables.items() if value is not None}
 
 
 def doctor(*arguments, cwd=None, program=TFDOCTOR, stdin=subprocess.DEVNULL, **variables):
@@ -85,7 +82,9 @@ def doctor(*arguments, cwd=None, program=TFDOCTOR, stdin=subprocess.DEVNULL, **v
     )
     assert "Traceback" not in done.stderr, done.stderr
     assert "Internal error" not in done.stderr, done.stderr
-    return Outcome(done.returncode, done.stdout, done.stderr)
+    hides_a_gpu = HIDING_THE_GPU and "CUDA_VISIBLE_DEVICES" not in variables
+    ignored = (*ABOUT_THIS_MACHINE, *ABOUT_A_HIDDEN_GPU) if hides_a_gpu else ABOUT_THIS_MACHINE
+    return Outcome(done.returncode, done.stdout, done.stderr, ignored)
 
 
 def check_json(*arguments, **options):

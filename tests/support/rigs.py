@@ -17,6 +17,7 @@ import psutil
 from uv import find_uv_bin
 
 from tests.environments.building import run
+from tests.support.host import CPUS
 from tests.support.program import REPOSITORY, clean_variables, doctor, eventually
 
 SOUND, ODD, HUNG, SPARE, DOWN = NODES = ("n1", "n2", "n3", "n4", "n5")
@@ -128,9 +129,10 @@ class Rig:
     @contextlib.contextmanager
     def slurm(self):
         port, *ports = _free_ports(1 + len(NODES))
+        cpus = len(CPUS)  # With fewer, TensorFlow's pools would rightly be called too large.
         nodes = "\n".join(
-            f"NodeName={name} NodeHostname=localhost NodeAddr=127.0.0.1 Port={one} CPUs=2"
-            for name, one in zip(NODES, ports, strict=True)
+            f"NodeName={name} NodeHostname=localhost NodeAddr=127.0.0.1 Port={own} CPUs={cpus}"
+            for name, own in zip(NODES, ports, strict=True)
         )
         host = socket.gethostname().partition(".")[0]
         settings = {"host": host, "port": port, "user": USER.pw_name, "nodes": nodes}

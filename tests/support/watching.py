@@ -5,7 +5,8 @@ import re
 import sys
 from pathlib import Path
 
-from tests.support.program import REPOSITORY, doctor
+from tests.support.host import on_cpus
+from tests.support.program import REPOSITORY, TFDOCTOR, doctor
 
 OWN_SCRIPTS = sorted((REPOSITORY / "tests" / "scripts").glob("*.py"))
 SHARED_SCRIPTS = {
@@ -31,8 +32,9 @@ def cause_in_docstring(script):
 
 
 def assert_judged_rightly(script, cause, python=sys.executable):
-    # One script ends in an exception, on purpose.
-    _, trace = watched("sh", "-c", 'exec "$0" "$1" 2>&1', python, script)
+    # The scripts are sized for two CPUs. One of them ends in an exception, on purpose.
+    command = ("sh", "-c", 'exec "$0" "$1" 2>&1', python, script)
+    _, trace = watched(*command, program=(*on_cpus(2), *TFDOCTOR))
     alarms = [one for one in trace["findings"] if one["severity"] != "info"]
     seen = json.dumps({part: trace[part] for part in ("findings", "spots", "timeline")})
     if cause is None:
