@@ -42,9 +42,11 @@ def against_plain_timing(python: str, rounds: int) -> list[bool]:
         result, took = bench(python, "--quick")
         seconds.append(took)
         plain = json.loads(run([python, str(Path(__file__).with_name("plain_timing.py"))]).stdout)
-        for one in result["measurements"]:
-            if (name := f"{one['workload']} {one['mode']}") in plain and one["device"] == "CPU:0":
-                ratios.setdefault(name, []).append(one["value"] / plain[name])
+        for measurement in result["measurements"]:
+            if (
+                name := f"{measurement['workload']} {measurement['mode']}"
+            ) in plain and measurement["device"] == "CPU:0":
+                ratios.setdefault(name, []).append(measurement["value"] / plain[name])
     return [report("bench --quick, slowest, seconds", max(seconds), QUICK_SECONDS)] + [
         report(f"{name}: off by", abs(statistics.median(each) - 1), MOST_ERROR)
         for name, each in ratios.items()
@@ -55,14 +57,18 @@ def against_the_grid(python: str) -> list[bool]:
     result, took = bench(python)
     met = [report("bench, seconds", took, USUAL_SECONDS)]
     cpus = result["snapshot"]["allocation"]["cpus"]
-    searched = {one["workload"]: one for one in result["measurements"] if one["role"]}
-    advice = [one for one in result["findings"] if one["rule"] == "bench.threads"]
+    searched = {
+        measurement["workload"]: measurement
+        for measurement in result["measurements"]
+        if measurement["role"]
+    }
+    advice = [finding for finding in result["findings"] if finding["rule"] == "bench.threads"]
     with TargetOptions(python, None, None).open() as (worker, _):
         runner = Runner(Crew(LiveTensorFlow(worker), room=cpus * cpus), 0.1, False)
-        for (name, one), finding in zip(searched.items(), advice, strict=True):
+        for (name, measurement), finding in zip(searched.items(), advice, strict=True):
             numbers = [int(line.partition("=")[2]) for line in finding["fix"]["commands"]]
             chosen = tuple(numbers) or (cpus, cpus)
-            case = Case(name, one["size"], "CPU:0", "graph", "float32")
+            case = Case(name, measurement["size"], "CPU:0", "graph", "float32")
             grid = itertools.product(range(1, cpus + 1), repeat=2)
             cases = [replace(case, intra_op=intra, inter_op=inter) for intra, inter in grid]
             runner.interleave(cases, GRID_ROUNDS, lambda *_: None)

@@ -39,7 +39,7 @@ def main() -> int:
         met.append(report(f"{count:,} nodes: peak memory, MB", megabytes(done), MOST_MB))
         met.append(report(f"{count:,} nodes: lines", len(done.stdout.splitlines()), MOST_LINES))
     growth = seconds[1] / SIZES[1] / (seconds[0] / SIZES[0])
-    detail = " and ".join(f"{one:.1f} s" for one in seconds)
+    detail = " and ".join(f"{took:.1f} s" for took in seconds)
     met.append(report("time for a node, large / small", growth, MOST_GROWTH, detail))
     print(done.stdout)
     return 0 if all(met) else 1

@@ -48,13 +48,15 @@ def main() -> int:
 
         plain = [bench(number) for number in range(options.pairs + 1)]
         for first, other in itertools.pairwise(plain):
-            for error in (one for one in compare(first, other) if one["severity"] == "error"):
+            for error in (
+                finding for finding in compare(first, other) if finding["severity"] == "error"
+            ):
                 misses += 1
                 print(f"False regression: {error['evidence']}")
         print(f"{options.pairs} pairs of plain runs: {misses} false regressions")
         for culprit, prefix in HANDICAPS.items():
             findings = compare(plain[-1], bench(culprit, *prefix))
-            cause = next(one for one in findings if one["severity"] == "info")
+            cause = next(finding for finding in findings if finding["severity"] == "info")
             misses += culprit not in cause["culprits"]
             print(f"{' '.join(prefix)}: {cause['title']}. {' '.join(cause['evidence'])}")
     return int(misses > 0)

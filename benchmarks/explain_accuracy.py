@@ -26,7 +26,7 @@ def main() -> int:
             findings = findings_in(report["log"])
             results[report["harmless"]].append(is_right(report, findings))
             if not is_right(report, findings):
-                found = [f"{one.severity.value} {one.rule}" for one in findings]
+                found = [f"{finding.severity.value} {finding.rule}" for finding in findings]
                 print(f"missed {report['id']} ({report['family']}): {found}")
     faulty, harmless = results[False], results[True]
     print(

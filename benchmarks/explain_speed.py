@@ -91,8 +91,12 @@ def explain(log: Path) -> tuple[float, float]:
 
 def grep(log: Path) -> float:
     """It only counts, and minds case, both of which favour it."""
-    phrases = {phrase for one in (*log_signatures(), *clues()) for phrase in one.phrases}
-    pattern = "|".join(re.sub(r"[][\\.*+?(){}|^$]", r"\\\g<0>", one) for one in sorted(phrases))
+    phrases = {
+        phrase for signature in (*log_signatures(), *clues()) for phrase in signature.phrases
+    }
+    pattern = "|".join(
+        re.sub(r"[][\\.*+?(){}|^$]", r"\\\g<0>", phrase) for phrase in sorted(phrases)
+    )
     seconds, done = timed(["grep", "-c", "-E", pattern, str(log)])
     done.check_returncode()
     return seconds

@@ -94,7 +94,7 @@ def main() -> int:
         text = (options.folder / f"{name}.py").read_text()
         imports = list(re.finditer(r"(?m)^import .*\n", text))[-1].end()
         timed = text[:imports] + START + text[imports:] + STOP
-        before, after = (working_seconds(options.python, one) for one in (timed, edit(timed)))
+        before, after = (working_seconds(options.python, script) for script in (timed, edit(timed)))
         gains.append(before / after)
         print(
             f"{name:<18}{advice:<16}{before:6.1f} s ->{after:6.1f} s  {gains[-1]:.1f}x", flush=True

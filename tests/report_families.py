@@ -45,7 +45,7 @@ WITHOUT_ITS_CAUSE = "windows-2-12-empty-gpu-list"
 
 def is_right(report, findings):
     """Families share rules, so the first finding must also use one of the report's keywords."""
-    alarms = [one for one in findings if one.severity.value != "info"]
+    alarms = [finding for finding in findings if finding.severity.value != "info"]
     if report["harmless"]:
         return bool(findings) and not alarms
     if not alarms or alarms[0].rule not in RULES_OF[report["family"]]:

@@ -84,11 +84,16 @@ def test_a_clearly_slower_set_up_is_never_advised():
 def test_a_drift_that_hits_both_cancels_and_five_samples_decide_nothing():
     drift = (100, 130, 70, 110, 60, 90)
     slow, fast = (
-        replace(measured(100 * gain, spread=0.4), samples=tuple(one * gain for one in drift))
+        replace(measured(100 * gain, spread=0.4), samples=tuple(speed * gain for speed in drift))
         for gain in (1, 1.2)
     )
     assert judge(fast, slow) == "faster"
-    assert judge(*(replace(one, samples=one.samples[:5]) for one in (fast, slow))) == "cannot tell"
+    assert (
+        judge(
+            *(replace(measurement, samples=measurement.samples[:5]) for measurement in (fast, slow))
+        )
+        == "cannot tell"
+    )
 
 
 # The ratios that story B's readers published: 4 to 5 times slower on the GPU, slowest with no
@@ -132,14 +137,16 @@ CHAINS = (measured(100, mode="xla"), measured(900, mode="xla", chains=16))
 
 def products(**by_type):
     return [
-        measured(one, mode="graph", workload="matmul", dtype=name) for name, one in by_type.items()
+        measured(speed, mode="graph", workload="matmul", dtype=name)
+        for name, speed in by_type.items()
     ]
 
 
 def one_core(dtype, wheel, xla, blas):
     rows = (("matmul", "graph", wheel), ("matmul", "xla", xla), ("blas", "eager", blas))
     return [
-        measured(one, mode=mode, workload=name, dtype=dtype, **ONE_CORE) for name, mode, one in rows
+        measured(speed, mode=mode, workload=name, dtype=dtype, **ONE_CORE)
+        for name, mode, speed in rows
     ]
 
 
@@ -201,7 +208,7 @@ def test_a_rebuild_on_cascade_lake_and_the_cheaper_way_first():
     assert "--copt=-march=cascadelake" in finding.fix.commands[-1]
     assert advice_on(*CASCADE_LAKE[:3])[0].title == "A rebuild would gain nothing"
     busy = advice_on(*CASCADE_LAKE, load_of_others=0.4)
-    assert [one.rule for one in busy] == ["bench.busy-machine", "bench.rebuild"]
+    assert [finding.rule for finding in busy] == ["bench.busy-machine", "bench.rebuild"]
     assert "too noisy to tell" in busy[1].title
 
 

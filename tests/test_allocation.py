@@ -16,7 +16,10 @@ from tfdoctor.collect.probes.cgroups import read_cgroup
 from tfdoctor.model.facts import Unknown
 
 V2 = "cgroup2 /sys/fs/cgroup cgroup2 rw 0 0\n"
-V1 = "".join(f"c /sys/fs/cgroup/{one} cgroup rw,{one} 0 0\n" for one in ("cpu,cpuacct", "memory"))
+V1 = "".join(
+    f"c /sys/fs/cgroup/{controller} cgroup rw,{controller} 0 0\n"
+    for controller in ("cpu,cpuacct", "memory")
+)
 SERVER = edit(HEALTHY.machine.cpu, logical=64, physical=64)
 
 

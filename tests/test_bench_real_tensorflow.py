@@ -26,23 +26,30 @@ def test_every_workload_is_timed_in_every_mode(quick_run):
     outcome, saved, home = quick_run
     result = json.loads(saved.read_text())
     assert (outcome.code, result["kind"], result["unknown"]) == (0, "bench", [])
-    assert [(one["workload"], one["unit"], one["mode"]) for one in result["measurements"]] == [
+    assert [
+        (measurement["workload"], measurement["unit"], measurement["mode"])
+        for measurement in result["measurements"]
+    ] == [
         (workload, unit, mode)
         for workload, unit in (("matmul", "GFLOP/s"), ("hmc", "draws/s"))
         for mode in ("eager", "graph", "xla")
     ]
-    for one in result["measurements"]:
-        assert 0 < one["low"] <= one["value"] <= one["high"]
-        assert (one["device"], one["dtype"], len(one["samples"])) == ("CPU:0", "float32", 6)
-        assert one["threads"] == result["snapshot"]["allocation"]["cpus"]
-        assert one["warmup_seconds"] > 0
+    for measurement in result["measurements"]:
+        assert 0 < measurement["low"] <= measurement["value"] <= measurement["high"]
+        assert (measurement["device"], measurement["dtype"], len(measurement["samples"])) == (
+            "CPU:0",
+            "float32",
+            6,
+        )
+        assert measurement["threads"] == result["snapshot"]["allocation"]["cpus"]
+        assert measurement["warmup_seconds"] > 0
     assert list(home.iterdir()) == []
 
 
 def test_it_shows_progress_and_ends_with_advice(quick_run):
     outcome, saved, _ = quick_run
     findings = json.loads(saved.read_text())["findings"]
-    matmul, hmc = (one for one in findings if one["rule"] == "bench.device-and-mode")
+    matmul, hmc = (finding for finding in findings if finding["rule"] == "bench.device-and-mode")
     assert "Timing, round 6 of 6" in outcome.stderr
     assert matmul["title"].startswith("Matrix product: use CPU:0 with")
     assert outcome.stdout.splitlines()[-1].strip() == hmc["fix"]["code"][-1]
@@ -54,17 +61,21 @@ def test_a_whole_run_times_every_workload_and_gives_each_kind_of_advice():
     outcome = doctor("bench", "--format", "json")
     result = outcome.json
     assert (outcome.code, result["failures"]) == (0, [])
-    workloads = {one["workload"] for one in result["measurements"]}
+    workloads = {measurement["workload"] for measurement in result["measurements"]}
     assert workloads - {"peak"} == {*CHOICES, "blas"} - {"copy"}
-    for one in result["measurements"]:
-        assert len(one["samples"]) >= 6
+    for measurement in result["measurements"]:
+        assert len(measurement["samples"]) >= 6
         assert (
-            one["threads"] == one["intra_op"]
-            or one["intra_op"] is None
-            or one["workload"] in ("blas", "peak")
+            measurement["threads"] == measurement["intra_op"]
+            or measurement["intra_op"] is None
+            or measurement["workload"] in ("blas", "peak")
         )
-        if one["unit"] == "draws/s":
-            assert 0.05 * one["value"] < one["effective_per_second"] <= one["value"]
+        if measurement["unit"] == "draws/s":
+            assert (
+                0.05 * measurement["value"]
+                < measurement["effective_per_second"]
+                <= measurement["value"]
+            )
     kinds = {"bench.device-and-mode", "bench.onednn", "bench.precision", "bench.rebuild"}
     if result["snapshot"]["allocation"]["cpus"] > 1:
         kinds |= {"bench.threads", "bench.processes"}
@@ -77,7 +88,7 @@ def test_without_tfp_a_plain_sampler_is_timed_and_labelled(tmp_path):
     )
     outcome = doctor("bench", "--quick", "--only", "hmc", "--output", "run.json", **hidden)
     measurements = json.loads(Path("run.json").read_text())["measurements"]
-    assert [one["variant"] for one in measurements] == ["plain TensorFlow"] * 3
+    assert [measurement["variant"] for measurement in measurements] == ["plain TensorFlow"] * 3
     assert measurements[-1]["effective_per_second"] > 0.1 * measurements[-1]["value"]
     assert "HMC on an A/B test, in plain TensorFlow" in outcome.stdout
 
@@ -93,7 +104,7 @@ def test_ctrl_c_keeps_what_was_measured_and_a_login_node_is_warned_of_first(tmp_
         stdout, _ = process.communicate()
     result = json.loads(Path("run.json").read_text())
     assert (process.returncode, result["was_interrupted"]) == (130, True)
-    assert min(len(one["samples"]) for one in result["measurements"]) >= 2
+    assert min(len(measurement["samples"]) for measurement in result["measurements"]) >= 2
     assert "bench.interrupted" in stdout
     assert "login node" in next(line for line in said if "Still waiting" not in line)
     eventually(lambda: all(has_ended(worker.pid) for worker in workers))
@@ -127,12 +138,14 @@ def test_the_modes_are_what_they_say_and_every_device_is_timed(tmp_path):
     outcome = bench_matmul(tmp_path, two_devices_and_a_spy, TF_NUM_INTRAOP_THREADS=1)
     measurements = outcome.json["measurements"]
     assert (tmp_path / "cwd" / "modes").read_text() == "eager graph xla"
-    assert [(one["device"], one["ran_on"]) for one in measurements[::3]] == [
+    assert [
+        (measurement["device"], measurement["ran_on"]) for measurement in measurements[::3]
+    ] == [
         ("CPU:0", "CPU:0"),
         ("CPU:1", "CPU:1"),
         ("unplaced", "CPU:0"),
     ]
-    assert {one["threads"] for one in measurements} == {1}
+    assert {measurement["threads"] for measurement in measurements} == {1}
 
 
 def test_ops_that_stray_from_their_device_are_not_timed_and_copies_are(tmp_path):
@@ -152,9 +165,11 @@ def test_ops_that_stray_from_their_device_are_not_timed_and_copies_are(tmp_path)
     result = doctor(*arguments, **tampering(tmp_path / "site", straying)).json
     reasons = {entry["what"]: entry["why"] for entry in result["unknown"]}
     assert "ops ran on CPU:1" in reasons["matmul 1024 on CPU:1, graph"]
-    assert [one["device"] for one in result["measurements"] if one["workload"] == "copy"] == [
-        "CPU:1"
-    ]
+    assert [
+        measurement["device"]
+        for measurement in result["measurements"]
+        if measurement["workload"] == "copy"
+    ] == ["CPU:1"]
 
 
 def test_a_crash_and_a_wrong_result_cost_only_their_own_cases(tmp_path):
@@ -169,9 +184,10 @@ def test_a_crash_and_a_wrong_result_cost_only_their_own_cases(tmp_path):
     """
     outcome = bench_matmul(tmp_path, graph_crashes_and_xla_is_wrong)
     assert (outcome.code, outcome.rules) == (1, ["bench.wrong-result"])
-    assert [(one["mode"], len(one["samples"])) for one in outcome.json["measurements"]] == [
-        ("eager", 6)
-    ]
+    assert [
+        (measurement["mode"], len(measurement["samples"]))
+        for measurement in outcome.json["measurements"]
+    ] == [("eager", 6)]
     crashed, wrong = outcome.json["unknown"]
     assert crashed == {"what": "matmul 1024 on CPU:0, graph", "why": "the process died of SIGABRT"}
     assert "from NumPy's" in wrong["why"]

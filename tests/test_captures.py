@@ -33,7 +33,11 @@ def assert_truth(figures, truth, path):
 def test_trees(shared, tmp_path):
     for path, truth in captures(shared, "trees/"):
         with tarfile.open(path) as archive:
-            wanted = (one for one in archive if not {"cache", "cpuidle"} & set(one.name.split("/")))
+            wanted = (
+                member
+                for member in archive
+                if not {"cache", "cpuidle"} & set(member.name.split("/"))
+            )
             archive.extractall(tmp_path / path.name, wanted, filter="data")
         assert doctor("snapshot", "--sysroot", tmp_path / path.name, "--output", "s.json").code == 0
         outcome = check_json("--snapshot", "s.json")
@@ -42,7 +46,9 @@ def test_trees(shared, tmp_path):
         truth.setdefault("allowed_cpus", truth["logical"])
         assert_truth({**cpu_figures(snapshot["machine"]["cpu"]), **allowed}, truth, path)
         expected = ["cpu.missing-instructions"] if truth.get("has_avx") is False else []
-        assert [one["rule"] for one in outcome.findings if one["severity"] != "info"] == expected
+        assert [
+            finding["rule"] for finding in outcome.findings if finding["severity"] != "info"
+        ] == expected
 
 
 def test_cpuinfo(shared, tmp_path):

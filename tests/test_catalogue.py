@@ -27,7 +27,7 @@ def ids_in_the_source():
 
 
 def test_every_id_is_described_once_and_none_is_left_over():
-    used = {*ids_in_the_source(), *rule_ids(), *(one.rule for one in log_signatures())}
+    used = {*ids_in_the_source(), *rule_ids(), *(signature.rule for signature in log_signatures())}
     prefixes = {"cluster.node"}
     assert sorted(IDS) == sorted(used - prefixes)
 
@@ -41,13 +41,13 @@ def test_descriptions_are_sentences_under_real_commands():
 
 def test_rules_lists_them_all():
     document = doctor("rules", "--format", "json").json
-    assert (document["kind"], [one["id"] for one in document["rules"]]) == ("rules", IDS)
+    assert (document["kind"], [rule["id"] for rule in document["rules"]]) == ("rules", IDS)
     assert set(IDS) <= set(doctor("rules").stdout.split())
 
 
 def test_rules_of_an_area_with_a_word():
     listed = [
-        one["id"] for one in doctor("rules", "GPU.*", "cuDNN", "--format", "json").json["rules"]
+        rule["id"] for rule in doctor("rules", "GPU.*", "cuDNN", "--format", "json").json["rules"]
     ]
     assert listed == ["gpu.cudnn-incomplete", "gpu.cudnn-mismatch"]
     assert doctor("rules", "xyzzy").code == 2

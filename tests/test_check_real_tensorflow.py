@@ -56,7 +56,8 @@ def test_the_facts_agree_with_other_sources(healthy):
         "numpy"
     ] == importlib.metadata.version("numpy")
     assert [
-        (one["module"], one["version"], one["failure"]) for one in environment["live"]["imports"]
+        (attempt["module"], attempt["version"], attempt["failure"])
+        for attempt in environment["live"]["imports"]
     ] == [
         ("tensorflow", VERSION, None),
         ("keras", importlib.metadata.version("keras"), None),
@@ -125,7 +126,7 @@ def test_stray_files_are_named_but_never_run_and_the_fix_works():
         Path(f"{name}.py").write_text("open('ran', 'w'); raise SystemExit(9)\n")
     outcome = check_json()
     assert outcome.code == 1
-    assert [(one["severity"], one["culprits"]) for one in outcome.findings] == [
+    assert [(finding["severity"], finding["culprits"]) for finding in outcome.findings] == [
         ("error", ["json.py"]),
         ("error", ["tensorflow.py"]),
         ("warning", ["csv.py"]),  # TensorFlow imports it, but never imports `this`.

@@ -59,7 +59,8 @@ def test_any_text_stays_text_in_markdown(text):
     def shape(words):
         blocks = MarkdownIt().parse(rendered("markdown", words))
         return [
-            (one.type, {child.type for child in one.children or ()} - {"text"}) for one in blocks
+            (block.type, {child.type for child in block.children or ()} - {"text"})
+            for block in blocks
         ]
 
     assert shape(text) == shape("plain")

@@ -33,7 +33,7 @@ def test_identical_nodes_are_one_group_whatever_the_job_and_the_free_memory():
     busier = edit(with_cpus(GPU_NODE, 128, 64, 32), machine__memory__available_mib=9000)
     report = merged([GPU_NODE, busier, GPU_NODE])
     assert [group.nodes for group in report.groups] == [("n0", "n1", "n2")]
-    assert "cluster.odd-node" not in [one.rule for one in report.findings]
+    assert "cluster.odd-node" not in [finding.rule for finding in report.findings]
 
 
 @pytest.mark.parametrize(
@@ -48,14 +48,14 @@ def test_identical_nodes_are_one_group_whatever_the_job_and_the_free_memory():
 )
 def test_the_odd_node_is_the_rare_one_even_if_it_answers_first(odd, what):
     report = merged([odd, GPU_NODE, GPU_NODE])
-    (finding,) = [one for one in report.findings if one.rule == "cluster.odd-node"]
+    (finding,) = [finding for finding in report.findings if finding.rule == "cluster.odd-node"]
     assert finding.nodes == ("n0",)
     assert list(report.groups[1].differences) == [what]
 
 
 def test_of_many_differences_tensorflows_comes_first_and_the_rest_are_counted():
     report = merged([HEALTHY, HEALTHY, saved("tf2.15-healthy")])
-    (finding,) = [one for one in report.findings if one.rule == "cluster.odd-node"]
+    (finding,) = [finding for finding in report.findings if finding.rule == "cluster.odd-node"]
     packages = [line for line in finding.evidence if line.startswith("package")]
     assert packages[0].startswith("package tensorflow: 2.15")
     assert finding.evidence[-1].startswith(f"And {len(report.groups[1].differences) - 5} more")

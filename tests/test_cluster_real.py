@@ -26,7 +26,11 @@ def statuses(outcome):
 
 
 def named(outcome):
-    return {one["rule"]: one["nodes"] for one in outcome.findings if one["severity"] != "info"}
+    return {
+        finding["rule"]: finding["nodes"]
+        for finding in outcome.findings
+        if finding["severity"] != "info"
+    }
 
 
 def test_slurm_names_the_sound_the_odd_the_hung_and_the_dead(rig):

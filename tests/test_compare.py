@@ -46,7 +46,7 @@ def test_ratios_with_intervals():
     figures = [
         case["figures"][1] for case in doctor("compare", *files, "--format", "json").json["cases"]
     ]
-    assert [one and (one["ratio"], one["verdict"]) for one in figures] == [
+    assert [figure and (figure["ratio"], figure["verdict"]) for figure in figures] == [
         (0.25, "slower"),
         (1.01, "same"),
         None,
@@ -135,7 +135,7 @@ CRASHED = FailedCase("hmc", 1000, "CPU:0", "xla", "float32", Failure("crashed", 
 def test_the_gate(other, rules):
     files = save("a.json", result_of(measured(100), measured(9, mode="xla"))), save("b.json", other)
     outcome = doctor("compare", *files, "--fail-if-slower", "20%", "--format", "json")
-    errors = [one["rule"] for one in outcome.findings if one["severity"] == "error"]
+    errors = [finding["rule"] for finding in outcome.findings if finding["severity"] == "error"]
     assert (outcome.code, errors) == (int(bool(rules)), rules)
 
 
@@ -144,10 +144,10 @@ def test_the_gate(other, rules):
 )
 def test_one_case_alone_must_be_far_slower_to_fail_the_gate(eager, xla, fails):
     runs = [
-        ("", result_of(measured(one), measured(other, mode="xla")))
-        for one, other in ((100, 100), (eager, xla))
+        ("", result_of(measured(speed), measured(other, mode="xla")))
+        for speed, other in ((100, 100), (eager, xla))
     ]
-    rules = [one.rule for one in compare_runs(runs, shipped_matrix(), 10).findings]
+    rules = [finding.rule for finding in compare_runs(runs, shipped_matrix(), 10).findings]
     assert ("compare.slower" in rules) is fails
 
 

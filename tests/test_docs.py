@@ -53,7 +53,9 @@ def test_each_command_has_only_options_that_exist(line):
 def test_each_link_leads_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         headings = re.findall(r"(?m)^#+ (.*)", (page.parent / (file or page.name)).read_text())
-        anchors = [re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings]
+        anchors = [
+            re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
+        ]
         assert anchor in ("", *anchors), (file, anchor)
 
 

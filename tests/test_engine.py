@@ -33,7 +33,9 @@ def test_consequences_go_under_the_root_cause_and_lend_it_their_severity():
         always("a.other", Severity.ERROR),
     ]
     findings = diagnose(HEALTHY, shipped_matrix(), rules).findings
-    assert [(one.rule, one.severity.value, one.consequences) for one in findings] == [
+    assert [
+        (finding.rule, finding.severity.value, finding.consequences) for finding in findings
+    ] == [
         ("a.root", "error", ("a.last", "a.middle")),
         ("a.other", "error", ()),
         ("a.note", "info", ()),
@@ -60,7 +62,7 @@ def test_one_failure_gets_one_explanation():
         cause("a.y", subject="y"),
     ]
     findings = diagnose(HEALTHY, shipped_matrix(), rules).findings
-    assert [(one.rule, one.consequences) for one in findings] == [
+    assert [(finding.rule, finding.consequences) for finding in findings] == [
         ("a.certain", ("a.x",)),
         ("a.first-guess", ("a.y",)),
     ]

@@ -41,13 +41,13 @@ Traceback (most recent call last):
     model.fit(x, y)
 ValueError: Shapes (None, 1) and (None, 10) are incompatible
 """
-SIGNATURES = {one.name: one for one in log_signatures()}
+SIGNATURES = {signature.name: signature for signature in log_signatures()}
 SITE = "/env/lib/python3.11/site-packages"
 
 
 def rules(log, snapshot=None):
     findings = explained(log, snapshot).findings
-    return [one.rule for one in findings if one.severity is not Severity.INFO]
+    return [finding.rule for finding in findings if finding.severity is not Severity.INFO]
 
 
 def traceback(*frames, ending):
@@ -75,12 +75,16 @@ def test_every_signature_words_the_finding_for_its_own_logs(case):
 
 def test_signatures_name_only_what_exists():
     messages = (*log_signatures(), *clues())
-    names = [one.name for one in messages]
+    names = [signature.name for signature in messages]
     checked = {rule.id for rule in all_rules()}
-    reported = {part for one in log_signatures() for part in (one.rule, one.rule.split(".")[0])}
+    reported = {
+        part
+        for signature in log_signatures()
+        for part in (signature.rule, signature.rule.split(".")[0])
+    }
     assert len(set(names)) == len(names)
     assert all(map(pattern_of, messages))
-    assert {one.lookup for one in log_signatures()} == {*LOOKUPS, None}
+    assert {signature.lookup for signature in log_signatures()} == {*LOOKUPS, None}
     for signature in log_signatures():
         assert {*signature.when, *signature.unless} <= set(names), signature.name
         assert set(signature.follows) <= reported, signature.name
@@ -89,7 +93,9 @@ def test_signatures_name_only_what_exists():
 
 def test_public_reports(shared):
     reports = json.loads((shared / "reports" / "reports.json").read_text())
-    missed = [one["id"] for one in reports if not is_right(one, findings_in(one["log"]))]
+    missed = [
+        report["id"] for report in reports if not is_right(report, findings_in(report["log"]))
+    ]
     assert missed == [WITHOUT_ITS_CAUSE]
 
 
@@ -102,13 +108,15 @@ def test_a_published_training_log_raises_no_alarm(shared):
 )
 def test_what_a_real_tensorflow_prints_on_a_cpu_is_harmless(name):
     explanation = explained(saved(name).environment.live.output)
-    assert {one.severity for one in explanation.findings} == {Severity.INFO}
+    assert {finding.severity for finding in explanation.findings} == {Severity.INFO}
     assert explanation.unknown == ()
 
 
 def test_all_the_harmless_messages_together_raise_no_alarm_and_hide_no_cause():
     harmless = "".join(
-        LOGS[one.name] for one in log_signatures() if one.title.startswith("Harmless:")
+        LOGS[signature.name]
+        for signature in log_signatures()
+        if signature.title.startswith("Harmless:")
     )
     assert rules(harmless) == []
     assert rules(harmless + LOGS["slurm-oom"] + harmless) == ["allocation.out-of-memory"]
@@ -321,7 +329,7 @@ def test_near_misses_raise_no_alarm_and_do_not_read_as_fine(log):
 
 def test_a_line_that_only_speaks_of_an_error_is_shown_and_is_no_finding():
     explanation = explained(LOGS["registered-twice"] + "ERROR: the data set has no labels\n")
-    assert [one.severity for one in explanation.findings] == [Severity.INFO]
+    assert [finding.severity for finding in explanation.findings] == [Severity.INFO]
     assert explanation.unknown[0].what == "Line 2: ERROR: the data set has no labels"
 
 
@@ -340,7 +348,7 @@ def test_a_known_message_does_not_account_for_an_unrelated_failure():
     much_later = LOGS["gpu-oom"] + "loss: 0.5\n" * 500 + OWN_BUG
     assert rules(much_later) == ["gpu.out-of-memory", "log.unknown-failure"]
     beside = explained(LOGS["gpu-oom"] + OWN_BUG)
-    assert [one.rule for one in beside.findings] == ["gpu.out-of-memory"]
+    assert [finding.rule for finding in beside.findings] == ["gpu.out-of-memory"]
     assert "ValueError: Shapes" in beside.unknown[0].what
 
 
@@ -452,7 +460,7 @@ def test_check_gives_an_unexplained_op_failure_a_signatures_fix():
 def test_a_healthy_check_loads_nothing_of_explain():
     code = (
         "import sys; from tfdoctor.cli.main import run; run(['check', '--snapshot', sys.argv[1]]);"
-        "sys.exit(any('tfdoctor.explain' in one or 'log_sig' in one for one in sys.modules))"
+        "sys.exit(any('tfdoctor.explain' in name or 'log_sig' in name for name in sys.modules))"
     )
     command = [sys.executable, "-c", code, FIXTURES / "tf2.22-healthy.json"]
     assert subprocess.run(command, capture_output=True).returncode == 0
@@ -489,7 +497,7 @@ def test_a_pipe_with_a_saved_result_and_a_snapshot(log_file, tmp_path):
         outcome = doctor("explain", "-", *options, stdin=pipe)
     document = json.loads((tmp_path / "a.json").read_text())
     assert (outcome.code, document["kind"], document["log"]) == (1, "explanation", "standard input")
-    assert [one["rule"] for one in document["findings"]] == [
+    assert [finding["rule"] for finding in document["findings"]] == [
         "packages.numpy-abi",
         "cpu.rebuild-notice",
     ]

@@ -52,7 +52,7 @@ def judged(snapshot, *required, policy=None, timings=None, nodes=()):
 
 
 def errors(findings):
-    return [one.rule for one in findings if one.severity is Severity.ERROR]
+    return [finding.rule for finding in findings if finding.severity is Severity.ERROR]
 
 
 def node_with_driver(version, cuda):
@@ -105,7 +105,7 @@ def test_an_edited_policy_is_read_or_refused(start, length, insert):
         refusal = str(error)
     else:
         refusal = None
-        assert all(one.severity in Severity for one in judged(HEALTHY, policy=policy))
+        assert all(finding.severity in Severity for finding in judged(HEALTHY, policy=policy))
     assert refusal is None or "tfdoctor.toml" in refusal
 
 
@@ -262,7 +262,7 @@ def test_a_first_policy_passes_its_node_and_fails_a_worse_one():
     slow = result_of(edit(product, low=5000, value=5000, high=5000), snapshot=GPU_NODE)
     assert errors(judged(GPU_NODE, policy=policy, timings=slow)) == ["policy.unmet"]
     older = with_package(HEALTHY, "tensorflow", "2.21.0")
-    unmet = {name for one in judged(older, policy=policy) for name in one.culprits}
+    unmet = {name for finding in judged(older, policy=policy) for name in finding.culprits}
     assert {"gpu", "tensorflow", "nvidia-driver"} <= unmet
 
 
@@ -280,7 +280,11 @@ def test_an_image_against_several_nodes():
     image = ("--snapshot", save("image.json", LOGIN_NODE), "--require", "gpu")
     assert check_json(*image, "--hardware", save("new.json", new)).code == 0
     both = check_json(*image, "--hardware", "new.json", "--hardware", save("old.json", old))
-    assert [(one["rule"], one["nodes"]) for one in both.findings if one["severity"] == "error"] == [
+    assert [
+        (finding["rule"], finding["nodes"])
+        for finding in both.findings
+        if finding["severity"] == "error"
+    ] == [
         ("gpu.driver-too-old", ["old"]),
         ("policy.unmet", ["old"]),
     ]
@@ -306,7 +310,7 @@ def test_cuda_compat_carries_an_old_driver_but_not_on_a_desktop_card():
     node = node_with_driver("470.57.02", "11.4")
     findings = judged(image, "gpu", nodes=[("n", node)])
     assert errors(findings) == []
-    assert "hardware.cuda-compat" in [one.rule for one in findings]
+    assert "hardware.cuda-compat" in [finding.rule for finding in findings]
     desktop = with_gpu(node, name="NVIDIA GeForce RTX 3090")
     assert errors(judged(image, nodes=[("n", desktop)])) == ["gpu.driver-too-old"]
 

@@ -87,11 +87,17 @@ class Node:
         target = TargetOptions(str(self.patient.python), None, None)
         snapshot = target.snapshot(shipped_matrix(), quick=False)
         # Leave out a CUDA toolkit or a container that the tests' own machine has.
-        own = tuple(one for one in snapshot.environment.xla_tools if str(self.folder) in one.root)
+        own = tuple(
+            tool for tool in snapshot.environment.xla_tools if str(self.folder) in tool.root
+        )
         snapshot = edit(
             snapshot, environment__xla_tools=own, environment__os__container=self.container
         )
-        return [one for one in report_on(snapshot).findings if one.rule not in ABOUT_THIS_MACHINE]
+        return [
+            finding
+            for finding in report_on(snapshot).findings
+            if finding.rule not in ABOUT_THIS_MACHINE
+        ]
 
 
 @pytest.fixture
@@ -213,7 +219,7 @@ def test_the_first_finding_names_a_later_link(link, node, monkeypatch):
     change, rule, culprit = LATER_LINKS[link]
     change(node)
     *found, last = node.findings(monkeypatch)
-    assert {(one.rule, one.culprits[0]) for one in found} == {(rule, culprit)}
+    assert {(finding.rule, finding.culprits[0]) for finding in found} == {(rule, culprit)}
     assert last.rule == "gpu.unused"
 
 

@@ -130,7 +130,7 @@ def junk(*words):
     ).map("".join)
 
 
-PATHS = st.sampled_from([one.replace("[0-9]*", "0") for one in FILE_PATTERNS])
+PATHS = st.sampled_from([pattern.replace("[0-9]*", "0") for pattern in FILE_PATTERNS])
 
 
 @given(
@@ -277,5 +277,5 @@ def test_damaged_binaries_are_read_without_a_crash(tmp_path_factory, start, dama
     path.write_bytes(data[:start] + damage + data[start + len(damage) :])
     rpath, runpath = binaries.elf_search_paths(str(path))
     assert all(
-        isinstance(one, str) for one in (*rpath, *runpath, *binaries.pe_imports(str(path))[0])
+        isinstance(entry, str) for entry in (*rpath, *runpath, *binaries.pe_imports(str(path))[0])
     )

@@ -55,7 +55,9 @@ def test_a_log_reads_like_a_clean_one(way):
 def test_public_reports_read_like_clean_ones(shared, way):
     for report in json.loads((shared / "reports" / "reports.json").read_text()):
         clean, dirty = (verdicts(log)[:1] for log in (report["log"], SAVED_AS[way](report["log"])))
-        assert [one[:2] for one in dirty] == [one[:2] for one in clean], report["id"]
+        assert [verdict[:2] for verdict in dirty] == [verdict[:2] for verdict in clean], report[
+            "id"
+        ]
 
 
 @given(st.integers(40, 130))
@@ -92,7 +94,7 @@ def test_the_finder_agrees_with_a_plain_search(phrases, gaps):
     phrases = sorted(phrase.encode() for phrase in phrases)
     text = b"".join(gap.encode() + phrase for gap in gaps for phrase in phrases)
     starts = range(len(text))
-    expected = [(at, one) for at in starts for one in phrases if text.startswith(one, at)]
+    expected = [(at, phrase) for at in starts for phrase in phrases if text.startswith(phrase, at)]
     assert sorted(PhraseFinder(phrases).find(text)) == expected
 
 
@@ -100,7 +102,7 @@ def test_the_finder_agrees_with_a_plain_search(phrases, gaps):
 def test_a_message_is_found_on_its_line_wherever_a_read_ends(cut):
     data = (PROGRESS * 2 + folded(40)(OOM) + PROGRESS).encode()
     sightings = scan([data[:cut], data[cut:]]).of("gpu-oom")
-    assert {(one.line, one.values["shape"]) for one in sightings} == {(3, "[8,9]")}
+    assert {(sighting.line, sighting.values["shape"]) for sighting in sightings} == {(3, "[8,9]")}
 
 
 def test_the_end_of_a_flood_of_different_errors_is_read():
@@ -224,7 +226,7 @@ def test_a_notebooks_outputs_count_and_its_source_does_not(encoding, name):
         cell(error),
     )
     findings = explained(text.replace("\n", "\r\n").encode(encoding), name=name).findings
-    assert [(one.rule, one.evidence[0][:6]) for one in findings] == [
+    assert [(finding.rule, finding.evidence[0][:6]) for finding in findings] == [
         ("packages.companion-needs", "Cell 4"),
         ("log.harmless", "Cell 2"),
     ]

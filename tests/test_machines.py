@@ -122,7 +122,7 @@ def test_a_new_cudnn_on_an_old_card_is_blamed_only_for_a_failure():
         with_gpu(CARD, compute_capability="6.1"), "libcudnn.so.9", version="9.20.0"
     )
     assert alarms(quick(pascal)) == []
-    assert any("need a newer card" in one.why for one in report_on(quick(pascal)).unknown)
+    assert any("need a newer card" in entry.why for entry in report_on(quick(pascal)).unknown)
     (finding,) = report_on(with_gpu_device(pascal, convolution=FAILED)).findings
     assert "'nvidia-cudnn-cu12>=9.10.0,<9.11'" in finding.fix.commands[0]
 

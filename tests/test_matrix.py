@@ -124,7 +124,7 @@ def test_any_slip_of_the_hand_loads_or_is_refused(tmp_path_factory, start, lengt
 
 
 @pytest.mark.parametrize(
-    ("one", "other", "expected"),
+    ("first", "second", "expected"),
     [
         ("~=0.3.1", ">=0.5", False),
         (">2,<2.1", "", True),
@@ -132,8 +132,8 @@ def test_any_slip_of_the_hand_loads_or_is_refused(tmp_path_factory, start, lengt
         ("<2", ">=2", False),
     ],
 )
-def test_overlapping_ranges(one, other, expected):
-    assert overlap(SpecifierSet(one), SpecifierSet(other)) is expected
+def test_overlapping_ranges(first, second, expected):
+    assert overlap(SpecifierSet(first), SpecifierSet(second)) is expected
 
 
 def test_every_signature_belongs_to_a_rule():

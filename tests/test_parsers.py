@@ -67,7 +67,9 @@ def test_any_packages_give_a_plan_a_reason_or_a_refusal(asked):
         plan = make_plan(asked, HEALTHY, shipped_matrix())
     except BadInput:
         return
-    assert bool(plan.requirements) != any(one.rule == "plan.no-fit" for one in plan.findings)
+    assert bool(plan.requirements) != any(
+        finding.rule == "plan.no-fit" for finding in plan.findings
+    )
 
 
 @given(REQUIREMENTS)
@@ -97,7 +99,11 @@ def test_tf_config_of_any_shape_is_judged(config):
 )
 def test_any_values_of_variables_are_judged_and_blame_no_package(variables):
     report = diagnose(with_variables(with_card(HEALTHY), **variables), shipped_matrix())
-    assert not [one.rule for one in report.findings if one.rule.startswith(("packages", "import"))]
+    assert not [
+        finding.rule
+        for finding in report.findings
+        if finding.rule.startswith(("packages", "import"))
+    ]
 
 
 @given(st.permutations(range(4)), st.integers(0, 4), st.sampled_from(["-1", "7", "x", ""]))

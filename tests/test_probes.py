@@ -38,8 +38,8 @@ def test_cuda_libraries_are_found_where_the_loader_looks(patient, tmp_path):
     (from_module / "libcufft.so.11").symlink_to("gone")
     outcome = doctor("snapshot", "--quick", "--python", patient.python, LD_LIBRARY_PATH=from_module)
     found = outcome.json["environment"]["cuda_libraries"]
-    ours = [one for one in found if one["folder"].startswith(str(tmp_path))]
-    assert [(one["name"], one["folder"], one["is_searched"]) for one in ours] == [
+    ours = [library for library in found if library["folder"].startswith(str(tmp_path))]
+    assert [(library["name"], library["folder"], library["is_searched"]) for library in ours] == [
         ("libcublas.so.12", str(from_module), True),
         ("libcudnn.so.9", str(from_pip), False),  # No binary of this TensorFlow leads there.
     ]
@@ -56,7 +56,9 @@ def test_odd_package_metadata(patient):
     (site / "nameless.egg-info").mkdir()
     patient.add_metadata("numpy", "2.0").rename(site / "~umpy-2.0.dist-info")
     packages = doctor("snapshot", "--python", patient.python).json["environment"]["packages"]
-    assert {one["name"]: (one["version"], one["from_index"]) for one in packages} == {
+    assert {
+        package["name"]: (package["version"], package["from_index"]) for package in packages
+    } == {
         "local-build": ("1.0+site", False),
         "damaged": ("2.0", True),
         "crlf": ("3.0", True),

@@ -50,7 +50,8 @@ def test_a_check_a_policy_and_a_matrix_of_format_1_still_serve():
     assert holds_all_of(report["snapshot"], stored["snapshot"])
     assert "site-matrix.yaml of 2027-01-10" in report["matrix_date"]
     before, now = (
-        {(one["rule"], *one["culprits"]) for one in each["findings"]} for each in (stored, report)
+        {(finding["rule"], *finding["culprits"]) for finding in each["findings"]}
+        for each in (stored, report)
     )
     assert before <= now
 

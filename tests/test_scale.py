@@ -28,7 +28,7 @@ def keras(line):
 
 
 def with_prefixes(text, *prefixes):
-    return "".join(f"{one}{line}\n" for line in text.splitlines() for one in prefixes)
+    return "".join(f"{prefix}{line}\n" for line in text.splitlines() for prefix in prefixes)
 
 
 def runs_of(*logs, skipped=2, workers=(), batch=None):
@@ -118,7 +118,7 @@ def test_the_most_exact_time_counts_and_a_coarse_one_is_said_to_be(line, steps_p
     with Path("a.log").open() as log:
         result = doctor("scale", "--log", "-", "--workers", 1, "--format", "json", stdin=log).json
     assert result["runs"][0]["throughput"] == steps_per_second
-    assert [one["why"].partition("here ")[2] for one in result["unknown"]] == doubts
+    assert [entry["why"].partition("here ")[2] for entry in result["unknown"]] == doubts
 
 
 @pytest.mark.parametrize("verbose", [1, pytest.param(2, marks=pytest.mark.slow)])
@@ -152,10 +152,10 @@ def test_any_mixture_of_lines_gives_only_real_rates(parts):
 
 def test_it_trains_on_one_and_two_real_workers():
     outcome = doctor("scale", "--workers", 2, "--format", "json")
-    one, two = outcome.json["runs"]
-    assert (outcome.code, one["workers"], two["workers"], one["efficiency"]) == (0, 1, 2, 1)
-    assert two["efficiency"] == pytest.approx(two["throughput"] / one["throughput"] / 2)
-    assert 0 <= two["communication"] < 1
+    alone, pair = outcome.json["runs"]
+    assert (outcome.code, alone["workers"], pair["workers"], alone["efficiency"]) == (0, 1, 2, 1)
+    assert pair["efficiency"] == pytest.approx(pair["throughput"] / alone["throughput"] / 2)
+    assert 0 <= pair["communication"] < 1
     assert outcome.rules == ["scale.limit"]
 
 

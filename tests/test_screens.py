@@ -69,7 +69,9 @@ def test_the_gpu_line_and_the_verdict(snapshot, status, verdict):
 @given(st.text())
 def test_the_targets_text_cannot_drive_the_terminal(text):
     shown = screen(edit(HEALTHY, machine__cpu__model=text, environment__python__executable=text))
-    assert not any(ord(one) < 32 or 127 <= ord(one) < 160 for one in shown.replace("\n", ""))
+    assert not any(
+        ord(letter) < 32 or 127 <= ord(letter) < 160 for letter in shown.replace("\n", "")
+    )
 
 
 def in_a_terminal(*arguments, **variables):

@@ -84,7 +84,7 @@ def test_it_ends_within_5_percent_of_the_grids_best_in_a_tenth_of_its_runs(cpus)
         tuner, runs = tuned(snapshot, seconds, generator)
         losses.append(seconds(tuner.best if tuner.gain else AS_IT_IS) / min(map(seconds, grid)))
         counts.append(len(runs))
-    assert sum(one <= 1.05 for one in losses) >= 95
+    assert sum(loss <= 1.05 for loss in losses) >= 95
     assert max(losses) <= 1.12
     assert max(counts) <= len(grid) / 10
 
@@ -119,7 +119,7 @@ def test_settings_that_do_nothing_seldom_ride_along_with_one_that_helps():
         return 2 if ("OMP_NUM_THREADS", "1") in change.variables else 4
 
     tuners = [tuned(with_cpus(BARE, 2), seconds, random.Random(n), 0.06)[0] for n in range(100)]
-    assert sum(len(one.best.variables) == 3 for one in tuners) >= 65
+    assert sum(len(tuner.best.variables) == 3 for tuner in tuners) >= 65
 
 
 def test_a_budget_too_small_to_confirm_still_tries_something():
@@ -145,7 +145,7 @@ def test_a_real_command_with_a_printed_figure_a_crash_and_a_hang():
     result = doctor("tune", *options, *command, program=two_cpus, TF_NUM_INTRAOP_THREADS=2).json
     assert result["winner"]["variables"] == {"TF_NUM_INTRAOP_THREADS": "1"}
     assert result["gain"] == pytest.approx(2.0005)
-    dropped = " ".join(one["dropped"] or "" for one in result["trials"])
+    dropped = " ".join(trial["dropped"] or "" for trial in result["trials"])
     assert ("SIGABRT" in dropped, "stopped after" in dropped) == (True, True)
     for finding in result["findings"]:
         lines = "\n".join(finding["fix"]["commands"])

@@ -206,7 +206,7 @@ def test_a_long_job_is_watched_for_a_stated_time_and_judged_elsewhere():
     assert (outcome.code, trace["exit_status"]) == (3, None)
     Path("copy.json").write_text(json.dumps({**trace, "findings": []}), encoding="utf-16")
     again = doctor("watch", "--trace", "copy.json", "--format", "json", "--html", "run.html")
-    assert again.rules == [one["rule"] for one in trace["findings"]] == ["run.python-bound"]
+    assert again.rules == [finding["rule"] for finding in trace["findings"]] == ["run.python-bound"]
     assert "<polygon" in Path("run.html").read_text()
 
 

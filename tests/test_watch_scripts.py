@@ -41,8 +41,10 @@ def test_the_shared_scripts(shared, name):
 @pytest.mark.parametrize(
     "script",
     [
-        pytest.param(one, id=one.stem, marks=() if one.stem in ALWAYS_RUN else pytest.mark.slow)
-        for one in OWN_SCRIPTS
+        pytest.param(
+            script, id=script.stem, marks=() if script.stem in ALWAYS_RUN else pytest.mark.slow
+        )
+        for script in OWN_SCRIPTS
     ],
 )
 @needs_two_cpus
@@ -54,7 +56,7 @@ def test_our_own_scripts(script):
 def test_their_saved_traces(script):
     trace = FIXTURES / "traces" / f"{script.stem}.json"
     findings = doctor("watch", "--trace", trace, "--format", "json").json["findings"]
-    first = next((one["rule"] for one in findings if one["severity"] != "info"), None)
+    first = next((finding["rule"] for finding in findings if finding["severity"] != "info"), None)
     assert first == cause_in_docstring(script)
 
 

@@ -47,7 +47,7 @@ def judged(*spots, cpus=16, status=0, tensorflow="2.22.0", gpu=(False, False), *
 
 
 def rules(trace):
-    return [one.rule for one in trace.findings]
+    return [finding.rule for finding in trace.findings]
 
 
 @pytest.mark.parametrize("rule", CAUSES)
@@ -83,7 +83,7 @@ def test_python_is_not_blamed_without_a_reading_of_the_cpus():
 
 def test_the_largest_loss_comes_first():
     trace = judged(Spot("eager", "a:1", 40), SIMULATOR)
-    assert [(one.rule, one.share) for one in trace.findings] == [
+    assert [(finding.rule, finding.share) for finding in trace.findings] == [
         ("run.python-bound", 0.6),
         ("run.eager", 0.4),
     ]
@@ -134,7 +134,7 @@ def test_memory_that_others_have_filled_is_not_the_scripts_fault():
 
 def test_a_kill_without_a_shortage_is_unknown():
     trace = judged(LARGE_OPS, status=-9)
-    assert (rules(trace), [one.what for one in trace.unknown]) == ([], ["why it was killed"])
+    assert (rules(trace), [entry.what for entry in trace.unknown]) == ([], ["why it was killed"])
 
 
 def test_an_idle_gpu():
@@ -164,16 +164,18 @@ def test_a_long_timeline_stays_short_and_keeps_its_totals_and_its_peak():
     for tick in range(10_001):
         timeline.add(Moment(0.5, tick % 2 * 2, 1, 9, 5000 if tick == 77 else 10, 100))
     assert 200 <= len(timeline.moments) <= 400
-    assert sum(one.seconds for one in timeline.moments) == 5000.5
-    assert sum(one.seconds * one.cores for one in timeline.moments) == pytest.approx(5000, rel=0.01)
-    assert max(one.memory_mib for one in timeline.moments) == 5000
+    assert sum(moment.seconds for moment in timeline.moments) == 5000.5
+    assert sum(moment.seconds * moment.cores for moment in timeline.moments) == pytest.approx(
+        5000, rel=0.01
+    )
+    assert max(moment.memory_mib for moment in timeline.moments) == 5000
 
 
 @given(
     st.lists(
         st.builds(
             Spot,
-            st.sampled_from([one for group in ACTIVITIES.values() for one in group]),
+            st.sampled_from([activity for group in ACTIVITIES.values() for activity in group]),
             st.sampled_from([None, "a:1", "b:2"]),
             st.floats(0.01, 100),
             st.sampled_from([None, "fit", "predict"]),
@@ -188,4 +190,4 @@ def test_a_long_timeline_stays_short_and_keeps_its_totals_and_its_peak():
     )
 )
 def test_no_second_is_blamed_twice(spots):
-    assert sum(one.share for one in judged(*spots).findings) <= 1.01
+    assert sum(finding.share for finding in judged(*spots).findings) <= 1.01

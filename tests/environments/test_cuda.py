@@ -80,7 +80,11 @@ def lists_a_gpu(python, driver, after=()):
 
 def gpu_findings(python, **variables):
     findings = check_json("--python", python, **variables).findings
-    return [one for one in findings if one["rule"].startswith("gpu.") and one["severity"] != "info"]
+    return [
+        finding
+        for finding in findings
+        if finding["rule"].startswith("gpu.") and finding["severity"] != "info"
+    ]
 
 
 def test_as_installed_it_reaches_the_gpu_and_a_login_node_is_no_fault(newest, driver):
@@ -118,6 +122,8 @@ def test_releases_that_miss_their_own_libraries(python, version, unfound, driver
     python = install(tmp_path / "env", python, version).python
     assert not lists_a_gpu(python, driver)
     (finding,) = gpu_findings(python, **driver)
-    files = [one.partition(".")[0] for one in finding["culprits"] if one.startswith("lib")]
+    files = [
+        culprit.partition(".")[0] for culprit in finding["culprits"] if culprit.startswith("lib")
+    ]
     assert files == [f"lib{name}" for name in unfound.split()]
     assert lists_a_gpu(python, driver, after=finding["fix"]["commands"])

@@ -30,7 +30,7 @@ def test_it_trains_and_a_later_change_of_tensorflow_is_named(new_environment):
     assert check_json(*target).rules == []
 
     outcome = doctor("scale", *target, "--workers", 2, "--strategy", "horovod", "--format", "json")
-    assert [(one["source"], one["workers"]) for one in outcome.json["runs"]] == [
+    assert [(timed["source"], timed["workers"]) for timed in outcome.json["runs"]] == [
         ("Horovod", 1),
         ("Horovod", 2),
     ]

@@ -48,5 +48,7 @@ def test_the_image_is_gated(via):
 def test_the_image_against_a_nodes_driver(via, driver, cuda, errors):
     node = save("node.json", edit(GPU_NODE, machine__driver=Driver(driver, cuda, driver)))
     outcome = check_json("--via", via, "--hardware", node, "--require", "gpu")
-    assert [one["rule"] for one in outcome.findings if one["severity"] == "error"] == errors
+    assert [
+        finding["rule"] for finding in outcome.findings if finding["severity"] == "error"
+    ] == errors
     assert outcome.code == bool(errors)

@@ -78,7 +78,10 @@ def test_check(windows):
 
 def test_bench(windows):
     code, result = windows.doctor("bench", "--quick")
-    assert (code, {one["workload"] for one in result["measurements"]}) == (0, {"matmul", "hmc"})
+    assert (code, {measurement["workload"] for measurement in result["measurements"]}) == (
+        0,
+        {"matmul", "hmc"},
+    )
 
 
 def test_a_missing_runtime_dll_is_named(windows):

@@ -23,7 +23,10 @@ def first(log, snapshot=None):
 
 def verdicts(log):
     """All but the quotations, which show the log as it is."""
-    return [(one.rule, one.severity, one.title, one.fix) for one in explained(log).findings]
+    return [
+        (finding.rule, finding.severity, finding.title, finding.fix)
+        for finding in explained(log).findings
+    ]
 
 
 def each_line(change):

@@ -90,12 +90,12 @@ def with_gpu_device(snapshot, failure=None, **further_ops):
 def with_library(snapshot, name, **changes):
     """Changes the first copy of that name."""
     old, libraries = snapshot.environment.library(name), snapshot.environment.cuda_libraries
-    new = tuple(edit(one, **changes) if one == old else one for one in libraries)
+    new = tuple(edit(library, **changes) if library == old else library for library in libraries)
     return edit(snapshot, environment__cuda_libraries=new)
 
 
 def without_library(snapshot, name):
-    kept = tuple(one for one in snapshot.environment.cuda_libraries if one.name != name)
+    kept = tuple(library for library in snapshot.environment.cuda_libraries if library.name != name)
     return edit(snapshot, environment__cuda_libraries=kept)
 
 

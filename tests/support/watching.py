@@ -35,11 +35,11 @@ def assert_judged_rightly(script, cause, python=sys.executable):
     # The scripts are sized for two CPUs. One of them ends in an exception, on purpose.
     command = ("sh", "-c", 'exec "$0" "$1" 2>&1', python, script)
     _, trace = watched(*command, program=(*on_cpus(2), *TFDOCTOR))
-    alarms = [one for one in trace["findings"] if one["severity"] != "info"]
+    alarms = [finding for finding in trace["findings"] if finding["severity"] != "info"]
     seen = json.dumps({part: trace[part] for part in ("findings", "spots", "timeline")})
     if cause is None:
         assert (trace["exit_status"], alarms) == (0, []), seen
         return
-    assert [one["rule"] for one in alarms[:1]] == [cause], seen
+    assert [finding["rule"] for finding in alarms[:1]] == [cause], seen
     assert alarms[0]["location"].rpartition(":")[0] == str(script)
     assert 0 < alarms[0]["share"] <= 1

@@ -49,7 +49,11 @@ def main():
     parser.add_argument("--no-repair", action="store_true")
     parser.add_argument("--save-snapshots", action="store_true", help="rewrite the fast fixtures")
     options = parser.parse_args()
-    names = [name for name in CASES if any(fnmatch.fnmatch(name, one) for one in options.patterns)]
+    names = [
+        name
+        for name in CASES
+        if any(fnmatch.fnmatch(name, pattern) for pattern in options.patterns)
+    ]
     cases = sorted((CASES[name] for name in names), key=lambda case: case.base.name)
 
     print(f"{'case':<28}{'pip check':<11}{'first finding':<35}{'repair':<14}tfdoctor")
