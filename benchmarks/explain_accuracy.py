@@ -10,7 +10,7 @@ import json
 import sys
 from pathlib import Path
 
-from tests.report_families import WITHOUT_ITS_CAUSE, is_right
+from tests.support.report_families import WITHOUT_ITS_CAUSE, is_right
 from tfdoctor.diagnose.explain.explanation import findings_in
 
 TARGET = 0.95

@@ -1,4 +1,7 @@
+"""The folder gives the marker, and says what a test needs. pyproject.toml lists the markers."""
+
 import signal
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -15,6 +18,40 @@ settings.load_profile("seeded")
 # A shell's `&` ignores Ctrl-C, and the programs under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 keep_within_the_quota()
+
+TESTS = Path(__file__).resolve().parent
+MARKER_OF_FOLDER = {
+    "unit": "unit",
+    "with_tensorflow": "tensorflow",
+    "with_rigs": "rigs",
+    "environments": "environments",
+}
+ONLY_ON_REQUEST = {"slow", "docs", "environments"}
+
+
+@pytest.hookimpl(tryfirst=True)  # Before -m reads the markers.
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        folder = item.path.resolve().relative_to(TESTS).parts[0]
+        if folder not in MARKER_OF_FOLDER:
+            raise pytest.UsageError(f"{item.path} belongs in one of {', '.join(MARKER_OF_FOLDER)}.")
+        item.add_marker(MARKER_OF_FOLDER[folder])
+    if not config.option.markexpr:
+        _deselect_what_was_not_requested(config, items)
+
+
+def _deselect_what_was_not_requested(config, items):
+    """Without -m, the longest tests run only where the command line names their file."""
+    start = config.invocation_params.dir
+    named = {(start / argument.partition("::")[0]).resolve() for argument in config.args}
+    if TESTS / "environments" in named:
+        named.update((TESTS / "environments").iterdir())
+    kept, left_out = [], []
+    for item in items:
+        is_long = any(marker.name in ONLY_ON_REQUEST for marker in item.iter_markers())
+        (left_out if is_long and item.path.resolve() not in named else kept).append(item)
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = kept
 
 
 @pytest.fixture(autouse=True)

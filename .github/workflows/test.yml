@@ -14,6 +14,16 @@ jobs:
       - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends qemu-user openmpi-bin
       - run: scripts/test
 
+  without-tensorflow:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: python -m pip install --editable ".[dev]"
+      - run: python -m pytest
+
   windows-and-macos:
     strategy:
       fail-fast: false
@@ -26,5 +36,5 @@ jobs:
         with:
           python-version: "3.12"
       - run: python -m pip install --editable ".[tensorflow,dev]"
-      - run: python -m pytest tests/test_any_system.py tests/test_rules.py tests/test_machines.py
+      - run: python -m pytest tests/with_tensorflow/test_any_system.py tests/unit/diagnose/check/test_rules.py tests/unit/diagnose/check/test_machines.py
       - run: tfdoctor check

@@ -14,7 +14,7 @@ from tests.support.program import check_json, clean_variables
 from tests.zoo.keeper import build_den
 from tests.zoo.recipes import Base, Case, delete, rewrite, steps, swap, uninstall
 
-pytestmark = [pytest.mark.environments, needs_x86]
+pytestmark = needs_x86
 
 LISTS_A_GPU = "import tensorflow as tf; exit(not tf.config.list_physical_devices('GPU'))"
 PACKAGES = {

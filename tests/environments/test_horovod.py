@@ -8,8 +8,6 @@ import pytest
 from tests.environments.building import run
 from tests.support.program import check_json, doctor
 
-pytestmark = pytest.mark.environments
-
 BUILD = {
     "HOROVOD_WITH_TENSORFLOW": "1",
     "HOROVOD_WITH_MPI": "1",

@@ -15,8 +15,6 @@ from tests.support.runs import save
 from tests.support.snapshots import edit
 from tfdoctor.model.gpus import Driver
 
-pytestmark = pytest.mark.environments
-
 
 @pytest.fixture(scope="module")
 def via(tmp_path_factory):

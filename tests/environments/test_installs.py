@@ -10,8 +10,6 @@ from uv import find_uv_bin
 from tests.environments.building import run
 from tests.support.program import REPOSITORY, check_json, doctor
 
-pytestmark = pytest.mark.environments
-
 
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):

@@ -10,8 +10,6 @@ from tests.environments.building import run
 from tests.support.program import check_json, doctor
 from tests.zoo.keeper import WORKLOAD
 
-pytestmark = pytest.mark.environments
-
 
 @pytest.mark.parametrize("python", ["3.9", "3.11", "3.13"])
 def test_a_plan_gives_an_environment_that_samples_a_chain(new_environment, python):

@@ -1,7 +1,5 @@
 """`watch` with Keras 2, whose `fit` reads its input inside the graph."""
 
-import pytest
-
 from tests.support.host import needs_two_cpus
 from tests.support.watching import (
     OWN_SCRIPTS,
@@ -9,8 +7,6 @@ from tests.support.watching import (
     assert_judged_rightly,
     cause_in_docstring,
 )
-
-pytestmark = pytest.mark.environments
 
 
 @needs_two_cpus

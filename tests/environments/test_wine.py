@@ -11,8 +11,6 @@ from uv import find_uv_bin
 from tests.environments.building import run
 from tests.support.program import PATIENCE_SECONDS, REPOSITORY, clean_variables
 
-pytestmark = pytest.mark.environments
-
 # Wine's own ucrtbase lacks a function, and its stand-ins would hide a missing runtime.
 OVERRIDES = (
     "mscoree,mshtml,winedbg.exe=;ucrtbase,vcruntime140,vcruntime140_1=n,b;msvcp140,msvcp140_1=n"

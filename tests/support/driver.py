@@ -38,3 +38,12 @@ def without_nvml(folder):
     """Variables under which NVML does not load, since the loader stops at an empty file."""
     (folder / "libnvidia-ml.so.1").touch()
     return library_path(folder)
+
+
+SMI_REPORT = """<?xml version="1.0" ?><!DOCTYPE nvidia_smi_log SYSTEM "nvsmi_device_v12.dtd">
+<nvidia_smi_log><driver_version>550.54.15</driver_version><cuda_version>[N/A]</cuda_version><gpu>
+<product_name>Tesla T4</product_name><compute_mode>Exclusive_Process</compute_mode>
+<fb_memory_usage><total>15360 MiB</total><free>[N/A]</free></fb_memory_usage>
+<ecc_errors><volatile><dram_correctable>9</dram_correctable><dram_uncorrectable>2</dram_uncorrectable>
+</volatile></ecc_errors><processes><process_info><type>C</type></process_info></processes>
+</gpu></nvidia_smi_log>"""

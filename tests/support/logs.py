@@ -1,24 +1,23 @@
 """Short logs, and the ways in which they reach us."""
 
-import io
 import re
 import textwrap
 from pathlib import Path
 
-from tfdoctor.diagnose.explain.explanation import explain_log
-from tfdoctor.knowledge.matrix.load import shipped_matrix
+from tests.support.judging import alarms_among, explained
+from tests.support.program import REPOSITORY
 
-_PARTS = re.split(r"(?m)^== (\S+)\n", (Path(__file__).parents[1] / "log_cases.txt").read_text())
+LOG_CASES = "tests/unit/diagnose/log/cases.txt"
+_PARTS = re.split(r"(?m)^== (\S+)\n", (REPOSITORY / LOG_CASES).read_text("utf-8"))
 LOGS = dict(zip(_PARTS[1::2], _PARTS[2::2], strict=True))
-
-
-def explained(log, snapshot=None, name="log"):
-    data = log if isinstance(log, bytes) else log.encode()
-    return explain_log(io.BytesIO(data), name, shipped_matrix(), snapshot and (lambda: snapshot))
 
 
 def first(log, snapshot=None):
     return explained(log, snapshot).findings[0]
+
+
+def log_alarms(log, snapshot=None):
+    return alarms_among(explained(log, snapshot).findings)
 
 
 def verdicts(log):
@@ -79,3 +78,37 @@ SAVED_AS = {
     "wrapped, with ranks": lambda log: prefixed("[1,0]<stderr>:")(word_wrapped(100)(log)),
     "ranks, then folded": lambda log: folded(120)(prefixed("[1,0]<stderr>:")(log)),
 }
+
+
+OWN_BUG = """\
+Traceback (most recent call last):
+  File "train.py", line 9, in <module>
+    model.fit(x, y)
+ValueError: Shapes (None, 1) and (None, 10) are incompatible
+"""
+
+
+def log_file(text):
+    Path("job.out").write_text(text)
+    return Path("job.out").absolute()
+
+
+OOM = "W op_kernel.cc:1] OOM when allocating tensor with shape[8,9] and type float\n"
+PROGRESS = "12/900 [=>....] - ETA: 5s - loss: 0.6931 - mean_absolute_error: 0.25\n"
+
+
+def galaxy(workers, per_worker):
+    lines = [f"batch_size = 4, global_batch_size = {4 * workers}, num_workers = {workers}"]
+    lines += [
+        f"[Performance] Epoch {epoch} takes 9.00 seconds. Throughput: {rate:.2f} images/sec "
+        f"(per worker), {rate * workers:.2f} images/sec (total)"
+        for epoch, rate in enumerate([1, 5, per_worker - 1, per_worker + 1])
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def keras_log(line):
+    return "".join(f"Epoch {epoch}/4\n{line}\n" for epoch in range(1, 5))
+
+
+TRAINING_LOG = galaxy(4, 20)

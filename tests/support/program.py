@@ -103,3 +103,15 @@ def has_ended(pid):
         return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+def executable(name, text):
+    path = Path(name).absolute()
+    path.write_text(text)
+    path.chmod(0o755)
+    return path
+
+
+def examined(outcome):
+    """The interpreter that a check looked at."""
+    return outcome.json["snapshot"]["environment"]["python"]["executable"]

@@ -4,10 +4,9 @@ import sys
 from pathlib import Path
 
 from tests.environments.building import run
+from tests.support.judging import advice_for
 from tests.support.snapshots import HEALTHY
 from tfdoctor.collect.saved_files import to_json
-from tfdoctor.diagnose.bench.verdict import advise
-from tfdoctor.knowledge.matrix.load import shipped_matrix
 from tfdoctor.knowledge.workloads import WORKLOADS
 from tfdoctor.model.measurements import BenchResult, Measurement
 
@@ -44,7 +43,7 @@ def result_of(*measurements, snapshot=HEALTHY, **details):
 
 
 def advice_on(*measurements, rule=None, **details):
-    findings = advise(result_of(*measurements, **details), shipped_matrix())
+    findings = advice_for(result_of(*measurements, **details))
     return [finding for finding in findings if rule in (None, finding.rule)]
 
 
@@ -59,3 +58,7 @@ def run_snippets(snippets):
         tensors = [WITH_TENSORS] * any("state" in line or "dataset" in line for line in lines)
         Path(f"{name}.py").write_text("\n".join([PREAMBLE, *tensors, *lines]))
     run(sys.executable, "-c", EACH_IN_A_FORK, *(f"{name}.py" for name in snippets))
+
+
+def product(value, **details):
+    return measured(value, mode="graph", size=1024, workload="matmul", **details)

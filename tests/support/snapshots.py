@@ -6,12 +6,10 @@ from msgspec.structs import replace
 
 from tfdoctor.collect.probes.live import not_run
 from tfdoctor.collect.saved_files import load_snapshot
-from tfdoctor.diagnose.engine import diagnose
 from tfdoctor.knowledge.matrix.load import shipped_matrix
 from tfdoctor.model.cuda import Library, XlaTool
 from tfdoctor.model.environment import OperatingSystem
 from tfdoctor.model.facts import Unknown
-from tfdoctor.model.findings import Severity
 from tfdoctor.model.gpus import Driver, Gpu
 from tfdoctor.model.live import Device, Import, Live
 from tfdoctor.model.packages import Package
@@ -97,16 +95,3 @@ def with_library(snapshot, name, **changes):
 def without_library(snapshot, name):
     kept = tuple(library for library in snapshot.environment.cuda_libraries if library.name != name)
     return edit(snapshot, environment__cuda_libraries=kept)
-
-
-def rules_fired(snapshot):
-    return [finding.rule for finding in report_on(snapshot).findings]
-
-
-def alarms(snapshot):
-    findings = report_on(snapshot).findings
-    return [finding.rule for finding in findings if finding.severity is not Severity.INFO]
-
-
-def report_on(snapshot):
-    return diagnose(snapshot, shipped_matrix())

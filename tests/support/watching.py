@@ -43,3 +43,17 @@ def assert_judged_rightly(script, cause, python=sys.executable):
     assert [finding["rule"] for finding in alarms[:1]] == [cause], seen
     assert alarms[0]["location"].rpartition(":")[0] == str(script)
     assert 0 < alarms[0]["share"] <= 1
+
+
+SPIN = """
+import time
+def spin(seconds):
+    end = time.time() + seconds
+    while time.time() < end:
+        sum(range(100))
+"""
+
+
+def job_file(text, name="job.py"):
+    Path(name).write_text(text)
+    return name

@@ -1,0 +1,120 @@
+"""One thin function for each kind of judgement. Tests reach the rules through these."""
+
+import io
+from pathlib import Path
+
+from tfdoctor.collect.policy_file import load_policy
+from tfdoctor.collect.scale.logs import scale_from_logs
+from tfdoctor.collect.tune.knobs import axes_for
+from tfdoctor.collect.tune.runs import Goal, RanOutOfTime
+from tfdoctor.collect.tune.tuner import Tuner
+from tfdoctor.diagnose.bench.verdict import advise
+from tfdoctor.diagnose.cluster.fleet import Merger, Visit
+from tfdoctor.diagnose.compare.comparison import compare_runs
+from tfdoctor.diagnose.engine import diagnose
+from tfdoctor.diagnose.explain.explanation import explain_log
+from tfdoctor.diagnose.plan.choice import make_plan
+from tfdoctor.diagnose.policy.gate import Gate, rule_ids
+from tfdoctor.diagnose.tune import outcome
+from tfdoctor.diagnose.watch.verdict import judge
+from tfdoctor.knowledge.matrix.load import shipped_matrix
+from tfdoctor.model.cluster import Node
+from tfdoctor.model.findings import Severity
+from tfdoctor.model.policy import Policy, parse_requirement
+
+
+def report_on(snapshot, matrix=None):
+    """`check`."""
+    return diagnose(snapshot, matrix or shipped_matrix())
+
+
+def gated(snapshot, *required, policy=None, timings=None, nodes=()):
+    """The findings of `check` with --require, --policy and --hardware."""
+    gate = Gate(policy or Policy(), also_required=list(map(parse_requirement, required)))
+    return gate.judge(snapshot, shipped_matrix(), timings, nodes).findings
+
+
+def policy_of(text, name="tfdoctor.toml", encoding="utf-8"):
+    Path(name).write_bytes(text.encode(encoding))
+    return load_policy(Path(name), rule_ids())
+
+
+def explained(log, snapshot=None, name="log"):
+    """`explain`, on text or bytes."""
+    data = log if isinstance(log, bytes) else log.encode()
+    return explain_log(io.BytesIO(data), name, shipped_matrix(), snapshot and (lambda: snapshot))
+
+
+def plan(snapshot, *packages):
+    """`plan`."""
+    return make_plan(packages, snapshot, shipped_matrix())
+
+
+def advice_for(result):
+    """The findings of `bench`."""
+    return advise(result, shipped_matrix())
+
+
+def compared(*runs, names="ab", most_percent=None):
+    """`compare`, on snapshots or bench results."""
+    return compare_runs(list(zip(names, runs, strict=True)), shipped_matrix(), most_percent)
+
+
+def verdict_on(trace):
+    """`watch`: the trace with its findings."""
+    return judge(trace)
+
+
+def merged(snapshots=(), timings=None, unreached=()):
+    """`cluster`, on nodes n0, n1 and so on. `unreached` has the statuses of further nodes."""
+    merger = Merger(Gate(), shipped_matrix())
+    for index, snapshot in enumerate(snapshots):
+        merger.add(Visit(Node(f"n{index}", "checked"), snapshot, timings and timings[index]))
+    for index, status in enumerate(unreached, len(snapshots)):
+        merger.add(Visit(Node(f"n{index}", status, f"it is {status}")))
+    return merger.report()
+
+
+def scaling_in(*logs, skipped=2, workers=(), batch=None):
+    """`scale --log`, on texts or bytes."""
+    files = [Path(f"{number}.log") for number in range(len(logs))]
+    for file, log in zip(files, logs, strict=True):
+        file.write_bytes(log if isinstance(log, bytes) else log.encode())
+    return scale_from_logs(files, skipped, workers, batch)
+
+
+def tuned(snapshot, seconds, generator, noise=0.03, budget=10**6):
+    """The search of `tune` and each run's time, on a script that takes `seconds(change)`."""
+    runs = []
+
+    def run(change, limit):
+        took = seconds(change) * generator.lognormvariate(0, noise)
+        runs.append(min(took, limit))
+        if took > limit:
+            raise RanOutOfTime("it was stopped")
+        return took
+
+    tuner = Tuner(axes_for(snapshot), run, Goal(), budget, clock=lambda: sum(runs))
+    tuner.tune()
+    return tuner, runs
+
+
+def tuning_result(tuner, snapshot):
+    """What `tune` makes of that search."""
+    return outcome(tuner, ["train"], snapshot)
+
+
+def rules_fired(snapshot):
+    return [finding.rule for finding in report_on(snapshot).findings]
+
+
+def alarms(snapshot):
+    return alarms_among(report_on(snapshot).findings)
+
+
+def alarms_among(findings):
+    return [finding.rule for finding in findings if finding.severity is not Severity.INFO]
+
+
+def errors(findings):
+    return [finding.rule for finding in findings if finding.severity is Severity.ERROR]

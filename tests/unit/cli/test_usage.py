@@ -1,0 +1,58 @@
+"""Help, slips of the hand and bad usage."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.support.in_process import invoke
+from tfdoctor.cli.main import COMMANDS
+
+
+def test_an_unknown_workload():
+    outcome = invoke("bench", "--only", "matmull")
+    assert outcome.code == 2
+    assert "matmul, hmc" in outcome.stderr
+
+
+@pytest.mark.parametrize(
+    ("typed", "hint"),
+    [
+        (["chek"], "Did you mean 'check'?"),
+        (["explain", "gpu"], "`tfdoctor rules gpu`"),
+        (["watch", "--", "train.py"], "`python train.py`"),
+        (["plan", "tensorflow-probabilty"], "did you mean tensorflow-probability?"),
+    ],
+)
+def test_a_slip_gets_a_hint(typed, hint):
+    Path("train.py").touch()
+    outcome = invoke(*typed)
+    assert hint in outcome.words + outcome.stderr
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_help_has_an_example(command):
+    assert f"Example: tfdoctor {command} " in invoke(command, "--help").words
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--python", "nowhere"], "no such file, folder or command"),
+        (["--python", ""], "--python is empty"),
+        (["--python", "."], "a folder with no Python"),
+        (["--python", "notes.txt"], "is not a program"),
+        (["--python", "dangling"], "links to gone, which no longer exists"),
+        (["--via", "no-such-engine exec"], "no command named no-such-engine"),
+        (["--via", "env 'unclosed"], "cannot be read as a command"),
+        (["--via", " "], "--via is empty"),
+        (["--timeout", "0"], "more than 0 seconds"),
+        (["--timeout", "nan"], "more than 0 seconds"),
+        (["--snapshot", "notes.txt", "--python", "python"], "--snapshot is the target"),
+    ],
+)
+def test_a_target_that_is_given_wrongly_exits_2(arguments, message):
+    Path("notes.txt").write_text("hello")
+    Path("dangling").symlink_to("gone")
+    outcome = invoke("check", *arguments)
+    assert (outcome.code, outcome.stdout) == (2, "")
+    assert message in outcome.stderr

@@ -1,0 +1,102 @@
+"""Reading a policy, and naming a mistake in it."""
+
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support.in_process import invoke_check
+from tests.support.judging import gated, policy_of
+from tests.support.program import REPOSITORY
+from tests.support.runs import save
+from tests.support.snapshots import HEALTHY
+from tfdoctor.base.errors import BadInput
+from tfdoctor.model.findings import Severity
+
+POLICY = """\
+# Our nodes.
+fail_on = "warning"
+
+[require]
+gpus = 1
+instructions = ["avx2"]
+
+[require.packages]
+tensorflow = ">=2.15"
+
+[[waivers]]
+rule = "gpu.hidden"
+reason = "On purpose"
+expires = 2030-01-31
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (POLICY, "utf-8-sig"),
+        (POLICY.replace("\n", "\r\n"), "utf-16"),
+        (POLICY.replace("\n", "\n\n"), "utf-8"),
+        (POLICY.replace('fail_on = "warning', 'Fail-On = "WARNING').replace("avx", "AVX"), "utf-8"),
+    ],
+)
+def test_a_policy_reads_the_same_however_it_was_saved(text, encoding):
+    assert policy_of(text, encoding=encoding) == policy_of(POLICY)
+    assert policy_of(POLICY).require.gpus == 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line", "words"),
+    [
+        ("gpus", "gpsu", 5, "nearest valid one is `gpus`"),
+        ("[require]", "[requires]", 4, "`require`"),
+        ("reason", "reasons", 13, "`reason`"),
+        ("gpu.hidden", "gpu.hiden", 12, "`gpu.hidden`"),
+        ('"On purpose"', '" "', 13, "reason"),
+        ('reason = "On purpose"', "", 11, "reason"),
+        ("gpus = 1", 'gpus = "one"', 5, "Expected `int"),
+        ('">=2.15"', "2.20", 9, "in quotes"),
+        ('">=2.15"', '"newest"', 9, "not a version range"),
+        ('"avx2"', '"vax2"', 6, "`avx2`"),
+        ('"warning"', '"warn"', 2, "fail_on"),
+        ("gpus = 1", "gpus 1", 5, "not a TOML file"),
+        ("# Our nodes.", "schema_version = 2", 1, "schema_version"),
+    ],
+)
+def test_a_mistake_in_a_policy_is_named_with_its_line(old, new, line, words):
+    with pytest.raises(BadInput, match=rf"line {line}\b") as error:
+        policy_of(POLICY.replace(old, new))
+    assert words in str(error.value)
+
+
+@given(st.integers(0, len(POLICY)), st.integers(0, 12), st.text('[]{}="\n.#a1 -', max_size=6))
+def test_an_edited_policy_is_read_or_refused(start, length, insert):
+    try:
+        policy = policy_of(POLICY[:start] + insert + POLICY[start + length :])
+    except BadInput as error:
+        refusal = str(error)
+    else:
+        refusal = None
+        assert all(finding.severity in Severity for finding in gated(HEALTHY, policy=policy))
+    assert refusal is None or "tfdoctor.toml" in refusal
+
+
+def test_an_empty_policy_is_refused():
+    with pytest.raises(BadInput, match="empty"):
+        policy_of("# It was cut off here.")
+
+
+def test_a_policy_in_the_current_folder_applies_and_is_named():
+    Path("pyproject.toml").write_text('[project]\nname = "x"\n[tool.tfdoctor.require]\ngpus = 1\n')
+    outcome = invoke_check("--snapshot", save("ok.json", HEALTHY))
+    assert (outcome.code, outcome.rules) == (1, ["policy.unmet"])
+    assert outcome.json["policy"] == "pyproject.toml"
+    Path("pyproject.toml").write_text("[someone else's, and not even TOML")
+    assert invoke_check("--snapshot", "ok.json").code == 0
+
+
+def test_the_documented_policy_loads():
+    page = (REPOSITORY / "docs" / "gates.md").read_text()
+    policy = policy_of(page.split("```toml")[1].split("```")[0])
+    assert all([policy.floors, policy.waivers, policy.severities, policy.require.packages])

@@ -1,0 +1,95 @@
+"""Merging nodes' reports."""
+
+import random
+from pathlib import Path
+
+import pytest
+
+from tests.support.in_process import invoke
+from tests.support.judging import merged
+from tests.support.machines import GPU_NODE, with_cpus
+from tests.support.runs import product, result_of, save
+from tests.support.snapshots import HEALTHY, edit, saved, with_package
+from tfdoctor.model.gpus import Driver
+from tfdoctor.report.cluster import cluster_screen
+
+
+def timings(speeds):
+    return [result_of(product(speed)) for speed in speeds]
+
+
+def test_identical_nodes_are_one_group_whatever_the_job_and_the_free_memory():
+    busier = edit(with_cpus(GPU_NODE, 128, 64, 32), machine__memory__available_mib=9000)
+    report = merged([GPU_NODE, busier, GPU_NODE])
+    assert [group.nodes for group in report.groups] == [("n0", "n1", "n2")]
+    assert "cluster.odd-node" not in [finding.rule for finding in report.findings]
+
+
+@pytest.mark.parametrize(
+    ("odd", "what"),
+    [
+        (edit(GPU_NODE, machine__driver=Driver("560.1", "12.6", "560.1")), "NVIDIA's driver"),
+        (edit(GPU_NODE, machine__cpu__microcode="0xbad"), "microcode"),
+        (edit(GPU_NODE, machine__memory__total_mib=16000), "memory"),
+        (edit(GPU_NODE, machine__gpus=GPU_NODE.machine.gpus * 2), "GPUs"),
+        (with_package(GPU_NODE, "six", "1.15.0"), "package six"),
+    ],
+)
+def test_the_odd_node_is_the_rare_one_even_if_it_answers_first(odd, what):
+    report = merged([odd, GPU_NODE, GPU_NODE])
+    (finding,) = [finding for finding in report.findings if finding.rule == "cluster.odd-node"]
+    assert finding.nodes == ("n0",)
+    assert list(report.groups[1].differences) == [what]
+
+
+def test_of_many_differences_tensorflows_comes_first_and_the_rest_are_counted():
+    report = merged([HEALTHY, HEALTHY, saved("tf2.15-healthy")])
+    (finding,) = [finding for finding in report.findings if finding.rule == "cluster.odd-node"]
+    packages = [line for line in finding.evidence if line.startswith("package")]
+    assert packages[0].startswith("package tensorflow: 2.15")
+    assert finding.evidence[-1].startswith(f"And {len(report.groups[1].differences) - 5} more")
+
+
+def test_a_damaged_file_is_named_as_it_is_and_from_takes_no_choice_of_nodes():
+    Path("nodes").mkdir()
+    Path("nodes/n1.json").write_text("junk")
+    assert "nodes/n1.json is damaged" in invoke("cluster", "--from", "nodes").words
+    assert invoke("cluster", "--from", "nodes", "--nodes", "n1").code == 2
+
+
+def test_memory_that_differs_by_what_the_firmware_keeps_is_the_same():
+    sizes = (257_530, 257_541, 257_533, 257_600)
+    report = merged([edit(HEALTHY, machine__memory__total_mib=size) for size in sizes])
+    assert (len(report.groups), report.findings) == (1, ())
+
+
+def test_another_kind_of_node_is_neither_odd_nor_slow():
+    older = edit(HEALTHY, machine__cpu__model="Xeon E5-2680", machine__memory__total_mib=64000)
+    report = merged([HEALTHY] * 4 + [older], timings([100, 101, 99, 100, 30]))
+    assert (len(report.groups), report.findings) == (2, ())
+
+
+def test_stragglers_do_not_hide_each_other_and_noise_is_none():
+    noise = random.Random(0)
+    speeds = [noise.gauss(100, 4) for _ in range(30)]
+    assert merged([HEALTHY] * 30, timings(speeds)).findings == ()
+    (finding,) = merged([HEALTHY] * 30, timings([5, 50, 60, 60, 65, *speeds[5:]])).findings
+    assert (finding.rule, finding.nodes) == ("cluster.straggler", ("n0", "n1", "n2", "n3", "n4"))
+
+
+def test_the_screen_fits_when_every_node_is_different():
+    report = merged([edit(HEALTHY, machine__cpu__microcode=hex(n)) for n in range(200)])
+    lines = cluster_screen(report).plain_text().splitlines()
+    assert len(lines) <= 24
+    assert max(map(len, lines)) <= 80
+
+
+def test_a_damaged_report_fails_the_gate_and_costs_no_other():
+    save("good.json", HEALTHY)
+    Path("<bad> & co.json").write_text('{"kind": ')
+    outcome = invoke("cluster", "--from", ".", "--format", "json")
+    assert outcome.code == 1
+    assert {node["name"]: node["status"] for node in outcome.json["nodes"]} == {
+        "<bad> & co": "failed",
+        "good": "checked",
+    }

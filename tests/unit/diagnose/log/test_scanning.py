@@ -1,0 +1,81 @@
+"""The inside of the log reader: bytes to text, blocks, phrases and memory."""
+
+import io
+import re
+import tracemalloc
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support.judging import explained
+from tests.support.logs import OOM, PROGRESS, folded
+from tfdoctor.collect.saved_files import to_json
+from tfdoctor.diagnose.log.blocks import LONGEST_LINE, as_utf8, blocks_of_lines
+from tfdoctor.diagnose.log.phrases import PhraseFinder
+from tfdoctor.diagnose.log.scanning import scan
+
+
+@given(st.lists(st.binary(max_size=6) | st.sampled_from([b"\r", b"\n", b"x" * 2500]), max_size=30))
+def test_blocks_keep_every_byte_and_line_and_cut_long_ones(pieces):
+    blocks, whole = list(blocks_of_lines(pieces)), b"".join(pieces)
+    assert all(block.endswith((b"\n", b"\r")) for block in blocks)
+    text = b"".join(blocks)
+    assert text.replace(b"\r", b"").rstrip(b"\n") == whole.replace(b"\r", b"").rstrip(b"\n")
+    assert max(map(len, re.split(b"[\r\n]", text))) <= LONGEST_LINE
+
+
+@given(st.text(), st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]))
+def test_marked_text_is_decoded_exactly(text, encoding):
+    text = "a" + text.replace("\0", "")
+    assert b"".join(as_utf8(io.BytesIO(text.encode(encoding)), "log")).decode() == text
+
+
+@given(
+    st.sets(st.text("ab", min_size=1, max_size=24), min_size=1, max_size=5),
+    st.lists(st.text("ab", max_size=9), max_size=6),
+)
+def test_the_finder_agrees_with_a_plain_search(phrases, gaps):
+    phrases = sorted(phrase.encode() for phrase in phrases)
+    text = b"".join(gap.encode() + phrase for gap in gaps for phrase in phrases)
+    starts = range(len(text))
+    expected = [(at, phrase) for at in starts for phrase in phrases if text.startswith(phrase, at)]
+    assert sorted(PhraseFinder(phrases).find(text)) == expected
+
+
+@given(st.integers(0, 3 * len(PROGRESS) + len(OOM)))
+def test_a_message_is_found_on_its_line_wherever_a_read_ends(cut):
+    data = (PROGRESS * 2 + folded(40)(OOM) + PROGRESS).encode()
+    sightings = scan([data[:cut], data[cut:]]).of("gpu-oom")
+    assert {(sighting.line, sighting.values["shape"]) for sighting in sightings} == {(3, "[8,9]")}
+
+
+@pytest.mark.parametrize("before", [LONGEST_LINE - 30, 3_000_000])
+def test_a_line_past_the_limit_is_cut_and_still_read(before):
+    explanation = explained(f"start\n{'x' * before} {OOM.strip()} {'y' * 50_000}\n")
+    assert explanation.findings[0].evidence[0].startswith("Line 2: ")
+    assert explanation.findings[0].rule == "gpu.out-of-memory"
+    assert len(to_json(explanation)) < 3000
+
+
+@pytest.mark.parametrize(
+    "piece",
+    [
+        lambda number: PROGRESS * 1500,
+        lambda number: "z" * 100_000,
+        lambda number: (
+            "".join(f"{'q' * row}{'r' * number} {OOM}" for row in range(10)) + " " * 99_000
+        ),
+    ],
+    ids=["progress", "one line", "messages"],
+)
+def test_memory_does_not_grow_with_the_log(piece):
+    def peak(pieces):
+        tracemalloc.start()
+        scan(piece(number).encode() for number in range(pieces))
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    peak(1)  # The signatures are loaded once.
+    assert peak(80) < 1.2 * peak(8)

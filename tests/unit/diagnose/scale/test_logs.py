@@ -1,0 +1,101 @@
+"""`scale` from training logs."""
+
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support.in_process import invoke
+from tests.support.judging import scaling_in
+from tests.support.logs import TRAINING_LOG, galaxy, keras_log
+from tfdoctor.base.errors import BadInput
+from tfdoctor.collect.scale.logs import read_runs
+
+
+def with_prefixes(text, *prefixes):
+    return "".join(f"{prefix}{line}\n" for line in text.splitlines() for prefix in prefixes)
+
+
+def test_the_published_log(shared):
+    log = shared / "logs" / "train_log.txt"
+    (run,) = invoke("scale", "--log", log, "--format", "json").json["runs"]
+    assert (run["workers"], run["throughput"]) == (4, 92.35)
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        TRAINING_LOG,
+        TRAINING_LOG.replace("\n", "\r\n\r\n"),
+        TRAINING_LOG.encode("utf-16"),
+        TRAINING_LOG.encode("utf-8-sig"),
+        TRAINING_LOG.upper(),
+        b"junk\xff\x00\x80\n" + TRAINING_LOG.encode(),
+        TRAINING_LOG.replace("Throughput:", "\x1b[1;32mThroughput:\x1b[0m"),
+        with_prefixes(TRAINING_LOG, "[1,0]<stdout>:", "[1,1]<stdout>:"),
+        with_prefixes(TRAINING_LOG, " 3: ", "12: "),
+        with_prefixes(TRAINING_LOG, "2026-01-05 10:00:01 "),
+        TRAINING_LOG
+        + "[Performance] Epoch 4 takes 9.00 seconds. Throughput: 99.00 images/sec (per worker), 3",
+    ],
+    ids=range(11),
+)
+def test_logs_read_like_clean_ones(log):
+    (run,) = scaling_in(log).runs
+    assert (run.workers, run.throughput, run.per_worker) == (4, 80, 20)
+
+
+def test_several_runs_in_one_file_or_in_several():
+    logs = [galaxy(4, 15), galaxy(1, 20), galaxy(2, 19), galaxy(8, 8)]
+    for runs in (scaling_in(*logs).runs, scaling_in("".join(logs)).runs):
+        assert [(run.workers, run.efficiency) for run in runs] == [
+            (1, 1),
+            (2, 0.95),
+            (4, 0.75),
+            (8, 0.4),
+        ]
+    outcome = invoke("scale", "--log", "0.log", "--html", "scale.html")
+    assert "More workers stop paying after 4" in outcome.stdout
+    assert Path("scale.html").read_text().count("<polyline") == 2
+
+
+def test_warm_up_epochs():
+    assert scaling_in(TRAINING_LOG, skipped=0).runs[0].throughput == 46
+    with pytest.raises(BadInput, match="--skip-epochs"):
+        scaling_in(TRAINING_LOG, skipped=4)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "500/500 [==============================] - 10s 20ms/step - loss: 0.3",
+        "499/500 [====>.] - ETA: 0s - loss: 1\b\b\r500/500 [======] - 10s 20ms/step - loss: 0.3",
+        "500/500 - 10s - loss: 0.3 - 10s/epoch - 20ms/step",
+        "500/500 - 10s - loss: 0.3",
+        "\x1b[1m500/500\x1b[0m \x1b[32m━━━━\x1b[0m \x1b[1m10s\x1b[0m 20ms/step - loss: 0.3",
+        "500/500 - 10s - 20ms/step - loss: 0.3",
+    ],
+)
+def test_keras_progress(line):
+    (run,) = scaling_in(keras_log(line), workers=[2], batch=32).runs
+    assert run.throughput == 2 * 32 * 50
+
+
+def test_logs_that_do_not_say_enough():
+    log = keras_log("500/500 - 10s - loss: 0.3")
+    with pytest.raises(BadInput, match="--workers 1,2,4"):
+        scaling_in(log, log)
+    with pytest.raises(BadInput, match="no finished epoch"):
+        scaling_in("nothing here")
+
+
+@given(
+    st.lists(
+        st.sampled_from(
+            [*TRAINING_LOG.splitlines(), *keras_log("5/5 - 0s 0us/step").split(), "\n", " "]
+        )
+    )
+)
+def test_any_mixture_of_lines_gives_only_real_rates(parts):
+    assert all(rate > 0 for run in read_runs("".join(parts)) for rate in run.rates.values())

@@ -1,0 +1,88 @@
+"""The signatures as data: each has its own log, and names only what exists."""
+
+import json
+import re
+import shlex
+
+import pytest
+from packaging.requirements import Requirement
+
+from tests.support.judging import explained
+from tests.support.logs import LOGS, first, log_alarms
+from tests.support.snapshots import (
+    HEALTHY,
+)
+from tfdoctor.diagnose.log.lookups import LOOKUPS
+from tfdoctor.diagnose.log.scanning import scan
+from tfdoctor.diagnose.log.weighing import weigh
+from tfdoctor.diagnose.rules import all_rules
+from tfdoctor.knowledge.matrix.load import shipped_matrix
+from tfdoctor.knowledge.signatures.log_signatures import clues, log_signatures, pattern_of
+from tfdoctor.knowledge.signatures.matching import all_signatures, find_in
+from tfdoctor.report.explain import explanation_screen
+
+SIGNATURES = {signature.name: signature for signature in log_signatures()}
+
+
+@pytest.mark.parametrize("case", sorted({*SIGNATURES, *LOGS}))
+def test_every_signature_words_the_finding_for_its_own_logs(case):
+    log, signature = LOGS[case], SIGNATURES[case.partition("/")[0]]
+    (cause,) = weigh(scan([log.encode()]), shipped_matrix())
+    assert cause.signature is signature
+    explanation = explained(log)
+    (finding,) = explanation.findings
+    assert explanation.unknown == ()
+    assert finding.culprits
+    assert len(finding.evidence) > 1
+    assert not re.search(r"\{\w+\}", repr((finding.title, finding.fix, finding.culprits)))
+    assert all(map(shlex.split, finding.fix.commands))
+    assert all(map(Requirement, cause.install))
+    assert signature.ambiguous <= ("tfdoctor check" in finding.fix.commands)
+    assert len(explanation_screen(explanation).plain_text().splitlines()) <= 24
+    assert first(log, HEALTHY).evidence[0] == finding.evidence[0]
+
+
+def test_signatures_name_only_what_exists():
+    messages = (*log_signatures(), *clues())
+    names = [signature.name for signature in messages]
+    checked = {rule.id for rule in all_rules()}
+    reported = {
+        part
+        for signature in log_signatures()
+        for part in (signature.rule, signature.rule.split(".")[0])
+    }
+    assert len(set(names)) == len(names)
+    assert all(map(pattern_of, messages))
+    assert {signature.lookup for signature in log_signatures()} == {*LOOKUPS, None}
+    for signature in log_signatures():
+        assert {*signature.when, *signature.unless} <= set(names), signature.name
+        assert set(signature.follows) <= reported, signature.name
+        assert set(signature.confirmed_by) <= checked, signature.name
+
+
+def test_all_the_harmless_messages_together_raise_no_alarm_and_hide_no_cause():
+    harmless = "".join(
+        LOGS[signature.name]
+        for signature in log_signatures()
+        if signature.title.startswith("Harmless:")
+    )
+    assert log_alarms(harmless) == []
+    assert log_alarms(harmless + LOGS["slurm-oom"] + harmless) == ["allocation.out-of-memory"]
+
+
+def test_every_signature_belongs_to_a_rule():
+    assert {signature.rule for signature in all_signatures()} <= {rule.id for rule in all_rules()}
+
+
+def test_signatures_on_public_reports(shared):
+    reports = json.loads((shared / "reports" / "reports.json").read_text())
+    reports = reports["reports"] if isinstance(reports, dict) else reports
+    rules = {
+        "numpy-too-new": "packages.numpy-abi",
+        "protobuf-mismatch": "packages.protobuf-mismatch",
+        "glibc-or-libstdcxx-too-old": "platform.old-library",
+    }
+    for report in reports:
+        found = {rule for rule in rules.values() if find_in(report["log"], rule)}
+        expected = {rules[report["family"]]} if report["family"] in rules else set()
+        assert found == expected, report["id"]

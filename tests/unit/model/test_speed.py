@@ -1,0 +1,47 @@
+"""Intervals, and when a difference in speed counts."""
+
+import random
+
+import pytest
+from msgspec.structs import replace
+
+from tests.support.runs import measured
+from tfdoctor.model.speed import judge, median_with_interval
+
+
+@pytest.mark.parametrize(
+    ("count", "expected"), [(6, (3.5, 1, 6)), (9, (5, 2, 8)), (12, (6.5, 3, 10))]
+)
+def test_intervals_match_the_sign_tests_table(count, expected):
+    assert median_with_interval(range(count, 0, -1)) == expected
+
+
+@pytest.mark.parametrize("count", [6, 12])
+def test_intervals_hold_the_true_median_of_skewed_timings(count):
+    generator = random.Random(0)
+    runs = [[generator.lognormvariate(0, 1) for _ in range(count)] for _ in range(4000)]
+    held = [low <= 1 <= high for _, low, high in map(median_with_interval, runs)]
+    assert 0.95 <= sum(held) / len(held) <= 0.98
+
+
+@pytest.mark.parametrize(
+    ("value", "spread", "verdict"),
+    [(150, 0.02, "faster"), (50, 0.02, "slower"), (105, 0.001, "same"), (150, 0.5, "cannot tell")],
+)
+def test_a_difference_must_be_both_clear_and_large(value, spread, verdict):
+    assert judge(measured(value, spread=spread), measured(100)) == verdict
+
+
+def test_a_drift_that_hits_both_cancels_and_five_samples_decide_nothing():
+    drift = (100, 130, 70, 110, 60, 90)
+    slow, fast = (
+        replace(measured(100 * gain, spread=0.4), samples=tuple(speed * gain for speed in drift))
+        for gain in (1, 1.2)
+    )
+    assert judge(fast, slow) == "faster"
+    assert (
+        judge(
+            *(replace(measurement, samples=measurement.samples[:5]) for measurement in (fast, slow))
+        )
+        == "cannot tell"
+    )

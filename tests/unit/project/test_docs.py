@@ -1,0 +1,59 @@
+"""The docs agree with the program. with_tensorflow/test_docs.py runs their commands."""
+
+import re
+import runpy
+import shlex
+
+import click
+import pytest
+
+from tests.support.docs import PAGES, lines
+from tests.support.in_process import invoke
+from tests.support.judging import explained
+from tests.support.logs import LOGS
+from tests.support.program import REPOSITORY
+from tests.support.snapshots import (
+    FIXTURES,
+)
+from tfdoctor.cli.main import tfdoctor
+from tfdoctor.knowledge.matrix.load import load_matrix
+from tfdoctor.report.explain import explanation_screen
+
+
+@pytest.mark.parametrize("line", lines(lambda block, line: line.startswith("tfdoctor ")))
+def test_each_command_has_only_options_that_exist(line):
+    _, name, *arguments = shlex.split(line, comments=True)
+    context = click.Context(tfdoctor)
+    assert tfdoctor.get_command(context, name).make_context(name, arguments, context).params
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_each_link_leads_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / (file or page.name)).read_text())
+        anchors = [
+            re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
+        ]
+        assert anchor in ("", *anchors), (file, anchor)
+
+
+def test_the_manual_shows_real_output():
+    explanation = explained(LOGS["numa"] + LOGS["cudnn-version"], name="job.log")
+    shown = explanation_screen(explanation).plain_text()
+    assert shown in (REPOSITORY / "docs" / "explain.md").read_text()
+
+
+def test_the_rule_reference_is_current(capsys):
+    runpy.run_path(str(REPOSITORY / "scripts" / "rule_reference.py"), run_name="__main__")
+    assert (REPOSITORY / "docs" / "rules.md").read_text() == capsys.readouterr().out
+
+
+def test_the_readme_shows_real_output():
+    shown = invoke("check", "--snapshot", FIXTURES / "tf2.10-numpy2.json").stdout
+    assert shown in (REPOSITORY / "README.md").read_text()
+
+
+def test_the_documented_site_matrix_loads(tmp_path):
+    page = (REPOSITORY / "docs" / "matrix.md").read_text()
+    (tmp_path / "site.yaml").write_text(page.split("```yaml")[1].split("```")[0])
+    assert str(load_matrix(tmp_path / "site.yaml").releases[0].version) == "2.22.0+site"
