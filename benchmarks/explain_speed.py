@@ -3,8 +3,8 @@
     python benchmarks/explain_speed.py [--megabytes 1000]
 
 Each kind of log is read at a tenth of the size and at the whole, and ends in a known error that
-must be found. The exit code is 1 if a target is missed. The speed's target is for the training
-log; the other shows the worst case. It needs Linux and GNU grep.
+must be found. The exit code is 1 if a target is missed. The targets hold for a training log and
+for the worst case, in which no two lines are alike. It needs Linux and GNU grep.
 """
 
 import argparse
@@ -120,7 +120,7 @@ def main() -> int:
                 f"{small_seconds:.1f} s and {seconds:.1f} s, {small_peak:.0f} MB and {peak:.0f} MB."
             )
             is_met &= max(slowing, peak / small_peak) <= MOST_GROWTH
-            is_met &= share >= LEAST_SHARE_OF_GREP or line is unique_line
+            is_met &= share >= LEAST_SHARE_OF_GREP
     return int(not is_met)
 
 
