@@ -43,9 +43,8 @@ def against_plain_timing(python: str, rounds: int) -> list[bool]:
         seconds.append(took)
         plain = json.loads(run([python, str(Path(__file__).with_name("plain_timing.py"))]).stdout)
         for measurement in result["measurements"]:
-            if (
-                name := f"{measurement['workload']} {measurement['mode']}"
-            ) in plain and measurement["device"] == "CPU:0":
+            name = f"{measurement['workload']} {measurement['mode']}"
+            if name in plain and measurement["device"] == "CPU:0":
                 ratios.setdefault(name, []).append(measurement["value"] / plain[name])
     return [report("bench --quick, slowest, seconds", max(seconds), QUICK_SECONDS)] + [
         report(f"{name}: off by", abs(statistics.median(each) - 1), MOST_ERROR)

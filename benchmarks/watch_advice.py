@@ -1,6 +1,6 @@
 """Applies the advice of `watch` to each slow script, and times it before and after.
 
-    python benchmarks/watch_advice.py --python ENV/bin/python ../shared/slow-scripts
+    python benchmarks/watch_advice.py --python ENV/bin/python
 
 Times are without the imports. The exit code is 1 unless every script gets faster.
 """
@@ -18,6 +18,7 @@ from check_speed import run
 
 Edit = Callable[[str], str]
 
+SLOW_SCRIPTS = Path(__file__).parents[1] / "tests" / "slow_scripts"
 START, STOP = (
     "import time; started = time.perf_counter()\n",
     "print(time.perf_counter() - started)\n",
@@ -87,7 +88,7 @@ def working_seconds(python: str, text: str) -> float:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("folder", type=Path, nargs="?", default=SLOW_SCRIPTS)
     parser.add_argument("--python", default=sys.executable, type=os.path.abspath)
     options, gains = parser.parse_args(), []
     for name, advice, edit in ADVICE:

@@ -1,6 +1,6 @@
 """What `watch` costs, in paired runs, and whether its memory grows with the length of a run.
 
-    python benchmarks/watch_cost.py --python ENV/bin/python SCRIPT...
+    python benchmarks/watch_cost.py --python ENV/bin/python tests/slow_scripts/eager_mcmc.py ...
 
 It needs Linux. The exit code is 1 on a miss.
 """

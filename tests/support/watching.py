@@ -9,7 +9,8 @@ from tests.support.host import on_cpus
 from tests.support.program import REPOSITORY, TFDOCTOR, doctor
 
 OWN_SCRIPTS = sorted((REPOSITORY / "tests" / "scripts").glob("*.py"))
-SHARED_SCRIPTS = {
+SLOW_SCRIPTS = REPOSITORY / "tests" / "slow_scripts"
+CAUSE_OF_SLOW_SCRIPT = {
     "eager_mcmc.py": "run.eager",
     "graph_sizes.py": "run.retracing",
     "small_ops.py": "run.small-ops",

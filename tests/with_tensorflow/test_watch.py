@@ -8,8 +8,9 @@ import pytest
 
 from tests.support.host import needs_two_cpus
 from tests.support.watching import (
+    CAUSE_OF_SLOW_SCRIPT,
     OWN_SCRIPTS,
-    SHARED_SCRIPTS,
+    SLOW_SCRIPTS,
     SPIN,
     assert_judged_rightly,
     cause_in_docstring,
@@ -44,10 +45,10 @@ model.fit(dataset, steps_per_epoch=8, epochs=3, verbose=0)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", SHARED_SCRIPTS)
+@pytest.mark.parametrize("name", CAUSE_OF_SLOW_SCRIPT)
 @needs_two_cpus
-def test_the_shared_scripts(shared, name):
-    assert_judged_rightly(shared / "slow-scripts" / name, SHARED_SCRIPTS[name])
+def test_the_slow_scripts(name):
+    assert_judged_rightly(SLOW_SCRIPTS / name, CAUSE_OF_SLOW_SCRIPT[name])
 
 
 @pytest.mark.parametrize(
