@@ -73,11 +73,21 @@ def test_a_busy_node_is_not_a_broken_one(rig):
 def test_inside_an_allocation_it_times_those_nodes_and_holds_them_to_a_requirement(rig):
     rig.await_idle(SOUND, SPARE)
     job = ["salloc", "--partition=good", "--nodes=2"]
-    outcome = rig.doctor("cluster", "--bench", "--require", "gpu", *JSON, under=job)
+    # Any timing reaches this floor, and a node that was not timed leaves it unverified.
+    (rig.work / "floor.toml").write_text('[[floors]]\nworkload = "matmul"\nat_least = 0.001\n')
+    gate = ("--require", "gpu", "--policy", "floor.toml")
+    outcome = rig.doctor("cluster", "--bench", *gate, *JSON, under=job)
     assert statuses(outcome) == {SOUND: "checked", SPARE: "checked"}
     assert named(outcome) == {"policy.unmet": [SOUND, SPARE]}
-    # These nodes share two real cores, so each may find the other in its way.
-    assert all(node["speeds"] or node["why"] for node in outcome.json["nodes"])
+    # These nodes share real cores, so each may find the other in its way, and then has no figure.
+    disturbed = " ".join(
+        entry["what"] for entry in outcome.json["unknown"] if "busy" in entry["why"]
+    )
+    for node in outcome.json["nodes"]:
+        if node["speeds"] is None:
+            assert "its speed on" in disturbed
+        else:
+            assert node["speeds"]["CPU:0"] > 0
 
 
 def test_a_partition_that_does_not_exist(rig):
@@ -93,9 +103,17 @@ def test_a_partition_that_does_not_exist(rig):
 )
 def test_scale_under_a_launcher(rig, launcher):
     rig.await_idle(SOUND, SPARE)
-    outcome = rig.doctor("scale", "--workers", "2,2", *launcher, *JSON)
+    spy, ranks = rig.folder / "spy", rig.work / "ranks"
+    spy.write_text(
+        f'#!/bin/sh\necho ${{OMPI_COMM_WORLD_RANK:-$SLURM_PROCID}} >> {ranks}\nexec "$@"\n'
+    )
+    spy.chmod(0o755)
+    ranks.unlink(missing_ok=True)
+    target = ("--via", spy, "--python", rig.folder / "env")
+    outcome = rig.doctor("scale", "--workers", "2,2", *launcher, *target, *JSON)
     assert outcome.code == 0, outcome.stdout
     (run,) = outcome.json["runs"]
     assert run["workers"] == 2
-    assert run["throughput"] == pytest.approx(2 * run["per_worker"])
+    assert sorted(ranks.read_text().split()) == ["0", "1"]  # The launcher started both, once.
+    assert 0 < run["low"] <= run["throughput"] <= run["high"]
     assert not list(rig.work.glob(".tfdoctor-*"))

@@ -67,5 +67,6 @@ def test_no_command_passes_on_a_secret_that_the_patient_prints(patient, name, pa
     ]
     for command, *rest in commands:
         outcome = doctor(command, "--format", form, *rest, **variables)
+        assert outcome.code != 2, outcome.stderr  # A refused command line would prove nothing.
         written = [file.read_text() for file in map(Path, ("report", "page.html")) if file.exists()]
         assert CORE not in json.dumps([outcome.stdout, outcome.stderr, *written]), command

@@ -117,9 +117,18 @@ def test_ctrl_c_keeps_what_was_measured_and_a_login_node_is_warned_of_first(tmp_
     eventually(lambda: all(has_ended(worker.pid) for worker in workers))
 
 
-def test_a_run_compared_with_itself_shows_no_difference(quick_run):
-    outcome = doctor("compare", quick_run[1], quick_run[1])
-    assert "B against A, in 6 cases: 0 faster, 0 slower" in outcome.words
+def test_a_real_run_can_be_compared_case_by_case(quick_run):
+    _, saved, _ = quick_run
+    assert "in 6 cases: 0 faster, 0 slower" in doctor("compare", saved, saved).words
+    slowed = json.loads(saved.read_text())
+    for measurement in slowed["measurements"]:
+        if measurement["workload"] == "hmc":
+            # By so much that no noise in the real figures hides it.
+            measurement.update({key: measurement[key] / 1000 for key in ("value", "low", "high")})
+            measurement["samples"] = [sample / 1000 for sample in measurement["samples"]]
+    Path("slowed.json").write_text(json.dumps(slowed))
+    assert "in 6 cases: 0 faster, 3 slower" in doctor("compare", saved, "slowed.json").words
+    assert "in 6 cases: 3 faster, 0 slower" in doctor("compare", "slowed.json", saved).words
 
 
 def bench_matmul(tmp_path, source, **variables):

@@ -12,7 +12,6 @@ from tests.support.program import REPOSITORY
 from tests.support.runs import save
 from tests.support.snapshots import HEALTHY
 from tfdoctor.base.errors import BadInput
-from tfdoctor.model.findings import Severity
 
 POLICY = """\
 # Our nodes.
@@ -78,7 +77,10 @@ def test_an_edited_policy_is_read_or_refused(start, length, insert):
         refusal = str(error)
     else:
         refusal = None
-        assert all(finding.severity in Severity for finding in gated(HEALTHY, policy=policy))
+        # HEALTHY has no GPU, so it fails for that exactly where the policy still asks for one.
+        findings = gated(HEALTHY, policy=policy)
+        unmet = {culprit for finding in findings for culprit in finding.culprits}
+        assert ("gpu" in unmet) is bool(policy.require.gpus)
     assert refusal is None or "tfdoctor.toml" in refusal
 
 

@@ -13,6 +13,8 @@ WORKER_FILES = sorted(
     for path in (REPOSITORY / "tfdoctor" / "in_target" / part).rglob("*.py")
 )
 
+assert WORKER_FILES, "They have moved, and the test below would pass on nothing."
+
 
 @pytest.mark.parametrize("path", WORKER_FILES, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_what_runs_in_the_target_is_python_3_7_and_imports_only_the_standard_library(path):
