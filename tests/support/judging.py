@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tfdoctor.collect.policy_file import load_policy
 from tfdoctor.collect.scale.logs import scale_from_logs
+from tfdoctor.collect.scale.training import Training
 from tfdoctor.collect.tune.knobs import axes_for
 from tfdoctor.collect.tune.runs import Goal, RanOutOfTime
 from tfdoctor.collect.tune.tuner import Tuner
@@ -81,6 +82,12 @@ def scaling_in(*logs, skipped=2, workers=(), batch=None):
     for file, log in zip(files, logs, strict=True):
         file.write_bytes(log if isinstance(log, bytes) else log.encode())
     return scale_from_logs(files, skipped, workers, batch)
+
+
+def scaling_with(python):
+    """`scale`, on one worker of that Python."""
+    training = Training(None, [python], "small", batch=32, threads=1, limit=60)
+    return training.measure([1], ["mirrored"], lambda *_: None)
 
 
 def tuned(snapshot, seconds, generator, noise=0.03, budget=10**6):

@@ -8,7 +8,7 @@ import pytest
 from packaging.requirements import Requirement
 
 from tests.support.judging import explained
-from tests.support.logs import LOGS, first, log_alarms
+from tests.support.logs import LOG_CASES, LOGS, first, log_alarms
 from tests.support.snapshots import (
     HEALTHY,
 )
@@ -26,6 +26,9 @@ SIGNATURES = {signature.name: signature for signature in log_signatures()}
 
 @pytest.mark.parametrize("case", sorted({*SIGNATURES, *LOGS}))
 def test_every_signature_words_the_finding_for_its_own_logs(case):
+    if case not in LOGS:
+        advice = f"Add a line `== {case}` to {LOG_CASES}, and a short log under it."
+        pytest.fail(f"The signature {case} has no test. {advice}", pytrace=False)
     log, signature = LOGS[case], SIGNATURES[case.partition("/")[0]]
     (cause,) = weigh(scan([log.encode()]), shipped_matrix())
     assert cause.signature is signature

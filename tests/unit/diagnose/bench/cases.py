@@ -1,6 +1,10 @@
 """Figures that fire each rule of `bench`. A new rule needs one entry in CASES."""
 
-from tests.support.runs import ONE_CORE, measured
+from tests.support.judging import advice_for
+from tests.support.runs import ONE_CORE, measured, result_of
+from tests.support.snapshots import HEALTHY, edit
+from tfdoctor.model.live import Failure
+from tfdoctor.model.measurements import FailedCase
 
 # The ratios that story B's readers published: 4 to 5 times slower on the GPU, slowest with no
 # placement, and slower again in eager mode. They were not measured here.
@@ -58,3 +62,30 @@ def one_core(dtype, wheel, xla, blas):
 
 # The figures that were reported for a Cascade Lake core with the 2.22 wheel.
 CASCADE_LAKE = (*one_core("float32", 108, 108, 105), *one_core("float64", 18, 44, 55))
+
+
+ON_A_LOGIN_NODE = edit(HEALTHY, allocation__submit_command="sbatch")
+WRONG = FailedCase(
+    "matmul", 1024, "CPU:0", "xla", "float32", Failure("raised", "it is off"), wrong_result=True
+)
+
+CASES = {
+    "bench.device-and-mode": result_of(*STORY_B),
+    "bench.gpu-crossover": result_of(*CROSSING),
+    "bench.threads": result_of(THREADS),
+    "bench.processes": result_of(TEAM),
+    "bench.onednn": result_of(ONEDNN),
+    "bench.precision": result_of(*products(float32=100, bfloat16=600)),
+    "bench.batch-size": result_of(*BATCHES),
+    "bench.chains": result_of(*CHAINS),
+    "bench.rebuild": result_of(*CASCADE_LAKE),
+    "bench.busy-machine": result_of(measured(100), load_of_others=0.4),
+    "bench.login-node": result_of(measured(100), snapshot=ON_A_LOGIN_NODE),
+    "bench.interrupted": result_of(measured(100), was_interrupted=True),
+    "bench.wrong-result": result_of(measured(100), failures=(WRONG,)),
+    "bench.nothing-measured": result_of(),
+}
+
+
+def findings_of(result):
+    return advice_for(result)

@@ -3,6 +3,7 @@
 A new rule needs one entry in CASES, at the end of this file.
 """
 
+from tests.support.judging import report_on
 from tests.support.snapshots import (
     HEALTHY,
     WINDOWS,
@@ -204,3 +205,8 @@ CASES = {
         ),
     ),
 }
+
+
+def findings_of(case):
+    firing, _ = case
+    return report_on(firing).findings

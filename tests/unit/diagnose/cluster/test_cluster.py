@@ -8,14 +8,11 @@ import pytest
 from tests.support.in_process import invoke
 from tests.support.judging import merged
 from tests.support.machines import GPU_NODE, with_cpus
-from tests.support.runs import product, result_of, save
+from tests.support.runs import save
 from tests.support.snapshots import HEALTHY, edit, saved, with_package
+from tests.unit.diagnose.cluster.cases import timings
 from tfdoctor.model.gpus import Driver
 from tfdoctor.report.cluster import cluster_screen
-
-
-def timings(speeds):
-    return [result_of(product(speed)) for speed in speeds]
 
 
 def test_identical_nodes_are_one_group_whatever_the_job_and_the_free_memory():

@@ -5,8 +5,9 @@ import pytest
 from tests.support.in_process import invoke
 from tests.support.judging import compared
 from tests.support.machines import BARE, with_cpus
-from tests.support.runs import ONE_CORE, measured, product, result_of, save
+from tests.support.runs import measured, product, result_of, save
 from tests.support.snapshots import FIXTURES, HEALTHY, edit, saved, with_package, with_variables
+from tests.unit.diagnose.compare.cases import LAPTOP, SERVER
 from tfdoctor.model.live import Failure
 from tfdoctor.model.measurements import FailedCase
 
@@ -66,17 +67,7 @@ def test_a_setting_is_named_with_its_effect(value, effect):
 
 
 def test_why_the_server_loses_to_the_laptop_and_which_suits_what():
-    def run(snapshot, python, one_core, all_cores, memory):
-        rows = (
-            product(one_core, **ONE_CORE),
-            product(all_cores),
-            measured(python * 10, mode="graph"),
-        )
-        rows += (measured(python), measured(memory, workload="bandwidth", size=256))
-        return result_of(*rows, snapshot=snapshot)
-
-    server = edit(with_cpus(BARE, 192, 96), machine__cpu__model="Xeon")
-    found = findings(run(with_cpus(BARE, 8), 30, 100, 700, 50), run(server, 15, 60, 1800, 200))
+    found = findings(LAPTOP, SERVER)
     names = "cpu-count hardware one-core scaling memory suits"
     assert list(found) == [f"compare.{name}" for name in names.split()]
     assert found["compare.one-core"].title.startswith(

@@ -7,8 +7,7 @@ from tests.support.judging import errors, gated
 from tests.support.machines import GPU_NODE, LOGIN_NODE, with_gpu
 from tests.support.runs import save
 from tests.support.snapshots import edit
-from tests.unit.diagnose.policy.cases import node_with_driver
-from tfdoctor.model.cuda import Library
+from tests.unit.diagnose.policy.cases import WITH_CUDA_COMPAT, node_with_driver
 from tfdoctor.model.facts import Unknown
 
 
@@ -41,15 +40,12 @@ def test_what_stops_an_image_on_a_node(node, rule):
 
 
 def test_cuda_compat_carries_an_old_driver_but_not_on_a_desktop_card():
-    compat = Library("libcuda.so.1", "/usr/local/cuda-12.5/compat")
-    libraries = (compat, *LOGIN_NODE.environment.cuda_libraries)
-    image = edit(LOGIN_NODE, environment__cuda_libraries=libraries)
     node = node_with_driver("470.57.02", "11.4")
-    findings = gated(image, "gpu", nodes=[("n", node)])
+    findings = gated(WITH_CUDA_COMPAT, "gpu", nodes=[("n", node)])
     assert errors(findings) == []
     assert "hardware.cuda-compat" in [finding.rule for finding in findings]
     desktop = with_gpu(node, name="NVIDIA GeForce RTX 3090")
-    assert errors(gated(image, nodes=[("n", desktop)])) == ["gpu.driver-too-old"]
+    assert errors(gated(WITH_CUDA_COMPAT, nodes=[("n", desktop)])) == ["gpu.driver-too-old"]
 
 
 def test_a_node_whose_driver_is_unknown_does_not_pass_a_gpu_requirement():

@@ -1,5 +1,7 @@
 """A trace that fires each rule of `watch`. A new rule needs one entry in CASES."""
 
+from tests.support.judging import verdict_on
+from tests.support.traces import trace_of
 from tfdoctor.model.trace import Spot
 
 LARGE_OPS = Spot("compiled", "train.py:9", 60, largest_op=1e9)
@@ -13,3 +15,15 @@ CAUSES = {
     "run.small-batches": Spot("overhead", "train.py:9", 60, "predict", calls=900, rows=1),
     "run.float64": Spot("compiled", "train.py:9", 60, largest_op=1e9, float64_seconds=60),
 }
+
+
+CASES = {
+    **{rule: trace_of(spot) for rule, spot in CAUSES.items()},
+    "run.oversubscribed": trace_of(LARGE_OPS, cpus=128, cores=126, processes=17, runnable=900),
+    "run.memory-pressure": trace_of(LARGE_OPS, swap_mib=9000, major_faults=800),
+    "run.gpu-idle": trace_of(LARGE_OPS, gpu=(True, True), gpu_percent=4),
+}
+
+
+def findings_of(trace):
+    return verdict_on(trace).findings
