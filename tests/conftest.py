@@ -22,6 +22,7 @@ keep_within_the_quota()
 TESTS = Path(__file__).resolve().parent
 MARKER_OF_FOLDER = {
     "unit": "unit",
+    "exhaustive": "exhaustive",
     "with_tensorflow": "tensorflow",
     "with_rigs": "rigs",
     "environments": "environments",

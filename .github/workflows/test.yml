@@ -22,7 +22,7 @@ jobs:
         with:
           python-version: "3.12"
       - run: python -m pip install --editable ".[dev]"
-      - run: python -m pytest
+      - run: python -m pytest tests/unit tests/exhaustive
 
   windows-and-macos:
     strategy:

@@ -14,6 +14,9 @@ from unittest.mock import patch
 from tests.support.program import Outcome, clean_variables
 from tfdoctor.cli.main import run
 
+_NEEDED_VARIABLES = {"PATH", "HOME", "LD_LIBRARY_PATH", "TMPDIR"}
+_NEEDED_VARIABLES |= {"PATHEXT", "SYSTEMROOT", "TEMP", "TMP", "USERPROFILE"}  # For Windows.
+
 
 def invoke(*arguments, **variables):
     stdin, stdout, stderr = (io.TextIOWrapper(io.BytesIO(), "utf-8") for _ in range(3))
@@ -28,6 +31,14 @@ def invoke(*arguments, **variables):
 
 def invoke_check(*arguments, **variables):
     return invoke("check", "--format", "json", *arguments, **variables)
+
+
+@contextlib.contextmanager
+def few_variables():
+    """Only those that a process needs. The product searches all the others for secrets to hide."""
+    kept = {name: value for name, value in os.environ.items() if name in _NEEDED_VARIABLES}
+    with patch.dict(os.environ, kept, clear=True):
+        yield
 
 
 @functools.cache

@@ -1,15 +1,26 @@
 """Short logs, and the ways in which they reach us."""
 
+import functools
+import json
 import re
 import textwrap
 from pathlib import Path
 
 from tests.support.judging import alarms_among, explained
 from tests.support.program import REPOSITORY
+from tfdoctor.collect.saved_files import to_json
+from tfdoctor.report import ci
+from tfdoctor.report.explain import explanation_screen
 
 LOG_CASES = "tests/unit/diagnose/log/cases.txt"
 _PARTS = re.split(r"(?m)^== (\S+)\n", (REPOSITORY / LOG_CASES).read_text("utf-8"))
 LOGS = dict(zip(_PARTS[1::2], _PARTS[2::2], strict=True))
+
+
+@functools.cache
+def explanation_of(name):
+    """That of a stored log, which several tests need."""
+    return explained(LOGS[name])
 
 
 def first(log, snapshot=None):
@@ -112,3 +123,23 @@ def keras_log(line):
 
 
 TRAINING_LOG = galaxy(4, 20)
+
+
+def every_form(explanation):
+    screen = explanation_screen(explanation)
+    others = (
+        ci.render(form, explanation, screen, "error") for form in ("markdown", "junit", "github")
+    )
+    return "\n".join([screen.plain_text(), to_json(explanation), *others])
+
+
+def notebook(*cells):
+    return json.dumps({"cells": list(cells), "nbformat": 4}, indent=1)
+
+
+def cell(*outputs, source="pass"):
+    return {"cell_type": "code", "source": [source], "outputs": list(outputs)}
+
+
+def stream(text):
+    return {"output_type": "stream", "name": "stderr", "text": text.splitlines(keepends=True)}

@@ -1,10 +1,8 @@
-"""Credentials and home folders are hidden in any text."""
+"""Home folders are hidden in any text."""
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from tfdoctor.base.privacy import scrub, without_names
+from tfdoctor.base.privacy import without_names
 
 
 @pytest.mark.parametrize(
@@ -17,8 +15,3 @@ from tfdoctor.base.privacy import scrub, without_names
 )
 def test_a_home_folder_is_hidden_whole_or_loses_only_its_name(text, shown):
     assert without_names(text, None) == shown
-
-
-@given(st.text("abc019:%@!", min_size=1), st.sampled_from(["", "see ", "url='"]))
-def test_any_credential_in_a_url_is_hidden(credential, before):
-    assert scrub(f"{before}https://{credential}@host/path") == f"{before}https://***@host/path"

@@ -1,26 +1,17 @@
 """The parsers of cgroups and of schedulers' variables."""
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from tests.support.snapshots import HEALTHY, edit
-from tfdoctor.collect.probes import schedulers
+from tests.support.probes import SERVER, V2, cgroup
+from tests.support.snapshots import edit
 from tfdoctor.collect.probes.allocation import read_allocation
 from tfdoctor.collect.probes.cgroups import read_cgroup
 from tfdoctor.model.facts import Unknown
 
-V2 = "cgroup2 /sys/fs/cgroup cgroup2 rw 0 0\n"
 V1 = "".join(
     f"c /sys/fs/cgroup/{controller} cgroup rw,{controller} 0 0\n"
     for controller in ("cpu,cpuacct", "memory")
 )
-SERVER = edit(HEALTHY.machine.cpu, logical=64, physical=64)
-
-
-def cgroup(membership, mounts, **limits):
-    files = {f"sys/fs/cgroup/{path}": text for path, text in limits.items()}
-    return read_cgroup({"proc/self/cgroup": membership, "proc/mounts": mounts}, lambda _: files)
 
 
 def test_version_2_takes_the_tightest_ancestor():
@@ -54,17 +45,6 @@ def test_an_unreadable_cgroup_is_unknown_and_not_unlimited():
     assert isinstance(read_cgroup({}, lambda _: {}).cpu_quota, Unknown)
 
 
-JUNK = st.lists(
-    st.sampled_from(["0", "1", "-1", " ", ",", "(x", ")", "max", "/", "::", "\n", "²"])
-).map("".join)
-
-
-@given(JUNK, JUNK, JUNK)
-def test_junk_in_a_cgroup(membership, quota, memory):
-    found = cgroup(membership, V2, **{"cpu.max": quota, "memory.max": memory})
-    assert not isinstance(found.cpu_quota, float) or found.cpu_quota > 0
-
-
 SLURM = {"SLURM_JOB_ID": "7", "SLURM_CPUS_ON_NODE": "32", "SLURM_CPUS_PER_TASK": "8"}
 
 
@@ -96,16 +76,3 @@ def test_the_cpus_that_are_granted(variables, affinity, cpus, per_rank):
 def test_a_scheduler_that_counts_cores_grants_their_threads():
     cpu = edit(SERVER, physical=32)
     assert read_allocation(cpu, 16, {"SLURM_JOB_ID": "7", "SLURM_CPUS_ON_NODE": "8"}).cpus == 16
-
-
-@given(st.lists(st.tuples(st.integers(1, 99), st.integers(1, 5)), min_size=1))
-def test_slurms_compressed_counts(runs):
-    text = ",".join(f"{value}(x{times})" if times > 1 else str(value) for value, times in runs)
-    assert schedulers.expand_counts(text) == [value for value, times in runs for _ in range(times)]
-
-
-@given(st.dictionaries(st.sampled_from(schedulers.VARIABLES), JUNK))
-def test_junk_in_a_schedulers_variables(variables):
-    share = read_allocation(SERVER, 64, variables)
-    assert 1 <= share.cpus <= 64
-    assert isinstance(share.ranks_on_node, Unknown) or share.ranks_on_node >= 1

@@ -1,55 +1,16 @@
-"""Every capture in ../shared/captures gives the figures in its truth file; and `--sysroot`."""
+"""The captures in ../shared/captures give the figures in their truth file; and `--sysroot`."""
 
-import json
 import os
-import tarfile
 
 import msgspec
 import pytest
 
-from tests.support.in_process import invoke, invoke_check
+from tests.support.captures import assert_truth, captures
+from tests.support.in_process import invoke
 from tests.support.judging import rules_fired
 from tests.support.snapshots import HEALTHY, edit, with_card, with_gpu_device
 from tfdoctor.collect.probes import macos
 from tfdoctor.collect.probes.nvidia_smi import read_report
-
-
-def captures(shared, kind):
-    truths = json.loads((shared / "captures" / "truth.json").read_text())
-    found = [(shared / "captures" / name, truths[name]) for name in truths if name.startswith(kind)]
-    assert found
-    return found
-
-
-def cpu_figures(cpu):
-    flags = cpu["flags"] if isinstance(cpu["flags"], list) else []
-    return {**cpu, **{f"has_{flag}": flag in flags for flag in ("avx", "avx2", "avx512f")}}
-
-
-def assert_truth(figures, truth, path):
-    assert {key: figures[key] for key in truth} == truth, path.name
-
-
-@pytest.mark.skipif(not hasattr(tarfile, "data_filter"), reason="needs tarfile's safe filter")
-def test_trees(shared, tmp_path):
-    for path, truth in captures(shared, "trees/"):
-        with tarfile.open(path) as archive:
-            wanted = (
-                member
-                for member in archive
-                if not {"cache", "cpuidle"} & set(member.name.split("/"))
-            )
-            archive.extractall(tmp_path / path.name, wanted, filter="data")
-        assert invoke("snapshot", "--sysroot", tmp_path / path.name, "--output", "s.json").code == 0
-        outcome = invoke_check("--snapshot", "s.json")
-        snapshot = outcome.json["snapshot"]
-        allowed = {"allowed_cpus": snapshot["allocation"]["cpus"]}
-        truth.setdefault("allowed_cpus", truth["logical"])
-        assert_truth({**cpu_figures(snapshot["machine"]["cpu"]), **allowed}, truth, path)
-        expected = ["cpu.missing-instructions"] if truth.get("has_avx") is False else []
-        assert [
-            finding["rule"] for finding in outcome.findings if finding["severity"] != "info"
-        ] == expected
 
 
 def test_cpuinfo(shared, tmp_path):

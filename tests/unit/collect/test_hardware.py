@@ -1,17 +1,11 @@
 """The parsers of what Linux, Windows and macOS say about the hardware."""
 
-import struct
-
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from tests.support.driver import SMI_REPORT
+from tests.support.probes import windows_records
 from tfdoctor.collect.probes import linux, linux_cpu, macos, windows
 from tfdoctor.collect.probes.interpreter import on_windows_drives
-from tfdoctor.collect.probes.machine import FILE_PATTERNS
 from tfdoctor.collect.probes.nvidia_smi import read_report
-from tfdoctor.collect.probes.text import parse_cpu_list
 from tfdoctor.model.facts import Unknown
 
 CPUS = "sys/devices/system/cpu"
@@ -110,56 +104,11 @@ def test_a_card_on_the_bus(vendor, kind, expected):
     assert [card.vendor for card in linux.read_cards(files)] == expected
 
 
-@given(st.lists(st.tuples(st.integers(0, 999), st.integers(0, 9)), min_size=1, max_size=8))
-def test_cpu_lists(runs):
-    text = ",".join(f"{first}-{first + more}" if more else str(first) for first, more in runs)
-    expected = [cpu for first, more in runs for cpu in range(first, first + more + 1)]
-    assert parse_cpu_list(text + "\n") == expected
-
-
-def junk(*words):
-    return st.lists(
-        st.sampled_from([*words, ":", " ", "\n", "7", "0", "²"]) | st.text(max_size=3)
-    ).map("".join)
-
-
-PATHS = st.sampled_from([pattern.replace("[0-9]*", "0") for pattern in FILE_PATTERNS])
-
-
-@given(
-    st.dictionaries(
-        PATHS,
-        junk("flags: lm", "MemTotal", "processor", "cpu: POWER", "CPU implementer", "-", " kB"),
-    )
-)
-def test_junk_gives_a_plausible_value_or_unknown(files):
-    cpu, memory = linux_cpu.read_cpu(files), linux.read_memory(files)
-    assert isinstance(cpu.logical, Unknown) or cpu.logical > 0
-    assert isinstance(memory.total_mib, Unknown) or memory.total_mib >= 0
-
-
-def windows_record(kind, body):
-    return struct.pack("<II", kind, 8 + len(body)) + body
-
-
-def windows_records(core_classes, packages, groups):
-    cores = [windows_record(0, bytes([1, kind]).ljust(40, b"\0")) for kind in core_classes]
-    sockets = [windows_record(kind, bytes(40)) for kind in (1, 3)] * packages
-    sizes = b"".join(bytes([64, size]).ljust(48, b"\0") for size in groups)
-    return b"".join([*cores, *sockets, windows_record(4, bytes(24) + sizes)])
-
-
 def test_a_windows_server_with_three_groups_and_a_hybrid_laptop():
     cpu = windows.read_cpu(windows_records([0] * 96, 2, [64, 64, 64]), "AMD64", False)
     assert (cpu.logical, cpu.physical, cpu.sockets, cpu.processor_groups) == (192, 96, 2, (64,) * 3)
     cpu = windows.read_cpu(windows_records([1] * 6 + [0] * 8, 1, [20]), "AMD64", False)
     assert (cpu.logical, cpu.performance_cores, cpu.efficiency_cores) == (20, 6, 8)
-
-
-@given(st.integers(0, 400), st.binary(max_size=60))
-def test_damaged_windows_records(kept, more):
-    cpu = windows.read_cpu(windows_records([0, 0], 1, [4])[:kept] + more, "AMD64", False)
-    assert isinstance(cpu.logical, Unknown) or cpu.logical > 0
 
 
 INTEL_MAC = """hw.logicalcpu: 16
@@ -180,18 +129,6 @@ def test_an_intel_mac_with_a_decimal_comma():
     assert (memory.total_mib, memory.swap_mib, memory.swap_used_mib) == (32768, 2048, 1062)
 
 
-@given(junk("hw.logicalcpu", "machdep.cpu.brand_string: Apple M", "machdep.cpu.features"))
-def test_junk_from_sysctl(text):
-    cpu, _, _ = macos.read_mac(text, "x86_64", True)
-    assert isinstance(cpu.logical, Unknown) or cpu.logical > 0
-
-
 def test_nvidia_smi_names_a_mismatch():
     answer = read_report("Failed to initialize NVML: Driver/library version mismatch\n")
     assert answer.start_error == "LibRmVersionMismatch"
-
-
-@given(st.integers(0, len(SMI_REPORT)), st.integers(0, 40), junk("N/A", "<gpu>", "&a;"))
-def test_a_damaged_nvidia_smi_report(start, length, text):
-    answer = read_report(SMI_REPORT[:start] + text + SMI_REPORT[start + length :])
-    assert isinstance(answer, Unknown) or all(gpu.index >= 0 for gpu in answer.gpus)

@@ -3,32 +3,14 @@
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
+from tests.support.documents import POLICY
 from tests.support.in_process import invoke_check
-from tests.support.judging import gated, policy_of
+from tests.support.judging import policy_of
 from tests.support.program import REPOSITORY
 from tests.support.runs import save
 from tests.support.snapshots import HEALTHY
 from tfdoctor.base.errors import BadInput
-
-POLICY = """\
-# Our nodes.
-fail_on = "warning"
-
-[require]
-gpus = 1
-instructions = ["avx2"]
-
-[require.packages]
-tensorflow = ">=2.15"
-
-[[waivers]]
-rule = "gpu.hidden"
-reason = "On purpose"
-expires = 2030-01-31
-"""
 
 
 @pytest.mark.parametrize(
@@ -67,21 +49,6 @@ def test_a_mistake_in_a_policy_is_named_with_its_line(old, new, line, words):
     with pytest.raises(BadInput, match=rf"line {line}\b") as error:
         policy_of(POLICY.replace(old, new))
     assert words in str(error.value)
-
-
-@given(st.integers(0, len(POLICY)), st.integers(0, 12), st.text('[]{}="\n.#a1 -', max_size=6))
-def test_an_edited_policy_is_read_or_refused(start, length, insert):
-    try:
-        policy = policy_of(POLICY[:start] + insert + POLICY[start + length :])
-    except BadInput as error:
-        refusal = str(error)
-    else:
-        refusal = None
-        # HEALTHY has no GPU, so it fails for that exactly where the policy still asks for one.
-        findings = gated(HEALTHY, policy=policy)
-        unmet = {culprit for finding in findings for culprit in finding.culprits}
-        assert ("gpu" in unmet) is bool(policy.require.gpus)
-    assert refusal is None or "tfdoctor.toml" in refusal
 
 
 def test_an_empty_policy_is_refused():

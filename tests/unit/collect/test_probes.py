@@ -1,26 +1,7 @@
-"""TensorFlow's headers and package metadata."""
+"""TensorFlow's headers."""
 
-from hypothesis import given
-from hypothesis import strategies as st
-
-from tests.support.strategies import mixtures
-from tfdoctor.collect.probes import cuda, packages
+from tfdoctor.collect.probes import cuda
 from tfdoctor.model.facts import Unknown
-
-
-@given(mixtures('#define TF_CUDA_VERSION "', '#define TF_CUDNN_VERSION "', "64_112", "12", '"\n'))
-def test_a_damaged_header_gives_a_whole_build_or_none(header):
-    build = cuda.read_build("tf", {cuda.CUDA_CONFIG: header}, ["cudnn"])
-    assert isinstance(build.cuda, Unknown | None) or len(build.cuda_libraries) == 1
-
-
-@given(st.lists(mixtures("Name:", "Requires-Dist: ", "@", "https://me:pw@host"), max_size=4))
-def test_metadata_without_a_version_takes_its_folders_and_keeps_no_credential(headers):
-    found = packages._Distribution("/site", "a_b-1.2.dist-info", "", tuple(headers), None, False)
-    package = packages._package(found)
-    assert package.version == "1.2"
-    assert "me:pw" not in "".join(package.requires)
-
 
 NAMES = ["cudart", "cublas", "cublasLt", "cudnn"]
 

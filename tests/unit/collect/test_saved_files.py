@@ -1,20 +1,12 @@
 """Reading snapshots and results, sound or damaged."""
 
-import json
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tests.support.in_process import invoke
-from tests.support.judging import compared, report_on
 from tests.support.snapshots import FIXTURES, HEALTHY
-from tfdoctor.base.errors import BadInput
 from tfdoctor.collect.saved_files import MAX_FILE_MIB, load_run, load_snapshot
-from tfdoctor.report.bench import comparison_screen
-from tfdoctor.report.check import check_screen
-from tfdoctor.report.pages import comparison_page
 
 SNAPSHOT = FIXTURES / "tf2.22-healthy.json"
 BENCH = FIXTURES / "bench-tf2.15.json"
@@ -62,36 +54,3 @@ def test_a_bad_file_names_itself_and_the_cause(content, message):
 @pytest.mark.parametrize("path", ["missing.json", ".", "/dev/zero"])
 def test_what_is_no_file(path):
     assert invoke("check", "--snapshot", path).code == 2
-
-
-def leaves(value, path=()):
-    children = value.items() if isinstance(value, dict) else enumerate(value[:2])
-    for key, child in children:
-        yield (*path, key)
-        if isinstance(child, dict | list):
-            yield from leaves(child, (*path, key))
-
-
-DAMAGE = st.sampled_from(
-    [None, True, 0, -1, 10**400, 1e308, float("nan"), "", "\x1b[2J", [], {}, {"unknown": "x"}]
-)
-
-
-@given(st.sampled_from(list(leaves(json.loads(BENCH.read_text())))), DAMAGE)
-def test_a_damaged_field_is_refused_or_shown_safely(tmp_path_factory, path, damage):
-    fields = parent = json.loads(BENCH.read_text())
-    for key in path[:-1]:
-        parent = parent[key]
-    parent[path[-1]] = damage
-    file = tmp_path_factory.getbasetemp() / "damaged.json"
-    file.write_text(json.dumps(fields))
-    try:
-        result = load_run(file)
-    except BadInput as error:
-        shown = ascii(str(error))
-    else:
-        comparison = compared(load_run(BENCH), result, names=("a", file.name), most_percent=10)
-        shown = comparison_screen(comparison).plain_text() + comparison_page(comparison)
-        shown += check_screen(report_on(result.snapshot)).plain_text()
-    assert "damaged.json" in shown
-    assert "\x1b" not in shown

@@ -1,31 +1,9 @@
-"""Which interpreter is chosen, behind which prefix, and how its crash is named."""
-
-import shlex
-import signal
-
-from hypothesis import given
-from hypothesis import strategies as st
+"""Which interpreter is chosen, and behind which prefix."""
 
 from tests.support.patients import Patient
 from tests.support.program import executable
-from tests.support.strategies import TEXT, mixtures
 from tfdoctor.collect.target import locate
-from tfdoctor.collect.target.crashes import describe_crash
 from tfdoctor.collect.target.locate import find_target
-
-
-@given(st.lists(TEXT.filter(lambda word: not word.startswith("~")), max_size=4))
-def test_a_prefix_keeps_its_words(words):
-    assert find_target("python", shlex.join(["env", *words])).via == ("env", *words)
-
-
-@given(
-    st.sampled_from([signal.SIGILL, signal.SIGSEGV, signal.SIGABRT]),
-    mixtures("Fatal Python error: ", "Aborted", '\n  File "a.py", line 1 in f', "\n"),
-)
-def test_a_crash_is_named_by_its_status_whatever_it_printed(number, output):
-    for status in (-number, 128 + number):
-        assert describe_crash(status, output).signal == number.name
 
 
 def test_without_tensorflow_of_our_own_the_order_is_venv_conda_path(tmp_path, monkeypatch):

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.in_process import listed_rules
 from tests.support.judging import explained
-from tests.support.logs import LOG_CASES, LOGS, OWN_BUG
+from tests.support.logs import LOG_CASES, LOGS, OWN_BUG, explanation_of
 from tests.unit.diagnose.bench import cases as bench
 from tests.unit.diagnose.check import cases as check
 from tests.unit.diagnose.cluster import cases as cluster
@@ -39,8 +39,8 @@ def file_of(table):
 
 @functools.cache
 def rules_in_the_logs():
-    logs = [*LOGS.values(), OWN_BUG]
-    return {finding.rule for log in logs for finding in explained(log).findings}
+    explanations = [*map(explanation_of, LOGS), explained(OWN_BUG)]
+    return {finding.rule for explanation in explanations for finding in explanation.findings}
 
 
 @pytest.mark.parametrize(("command", "rule"), [pair for pair in REPORTED if pair[0] != "explain"])

@@ -1,14 +1,10 @@
 """How a remedy is spelled for each installer and shell."""
 
-import shlex
-
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tests.support.snapshots import HEALTHY, WINDOWS, edit, with_package
 from tfdoctor.diagnose.installers import Change
-from tfdoctor.diagnose.remedies import Install, Run, SetVariables
+from tfdoctor.diagnose.remedies import Install, SetVariables
 from tfdoctor.model.environment import Project
 from tfdoctor.model.packages import Package
 
@@ -72,8 +68,3 @@ def test_variables_use_the_targets_own_shell():
     assert remedy.as_fix(HEALTHY).commands == ("export A='x y'", "unset B")
     windows = edit(HEALTHY, environment__os=WINDOWS)
     assert remedy.as_fix(windows).commands == ('set "A=x y"', 'set "B="')
-
-
-@given(st.lists(st.text(), min_size=1))
-def test_any_text_stays_one_word_in_a_command(words):
-    assert shlex.split(Run("", words).as_fix(HEALTHY).commands[0]) == words

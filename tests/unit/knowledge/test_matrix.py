@@ -4,30 +4,14 @@ import re
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
+from tests.support.documents import SITE
 from tests.support.in_process import invoke_check
 from tests.support.judging import report_on
 from tests.support.runs import save
 from tests.support.snapshots import FIXTURES, HEALTHY, quick, saved, with_package
 from tfdoctor.base.errors import BadInput
 from tfdoctor.knowledge.matrix.load import load_matrix, shipped_matrix
-
-SITE = """\
-date: 2027-01-10
-releases:
-  - version: 2.30.0
-    cudnn: 9.10
-    wheels:
-      linux-x86_64: {python: [3.10, 3.12]}
-limits:
-  - tensorflow: "==2.10.1+site"
-    package: numpy
-    versions: ">=2"
-    why: We built it for NumPy 2.
-    source: our build
-"""
 
 
 def site_matrix(text, encoding="utf-8"):
@@ -108,14 +92,3 @@ def test_a_mistake_is_named_with_its_file_line_and_key(old, new, message):
     with pytest.raises(BadInput, match=re.escape(message)) as error:
         site_matrix(SITE.replace(old, new))
     assert str(error.value).startswith("site.yaml")
-
-
-@given(st.integers(0, len(SITE)), st.integers(0, 8), st.text(":-[]{}\"'&*!#\n\t 0a\0é", max_size=4))
-def test_any_slip_of_the_hand_loads_or_is_refused(tmp_path_factory, start, length, typed):
-    path = tmp_path_factory.getbasetemp() / "slip.yaml"
-    path.write_text(SITE[:start] + typed + SITE[start + length :])
-    try:
-        outcome = load_matrix(path).date
-    except BadInput as error:
-        outcome = str(error)
-    assert "slip.yaml" in outcome

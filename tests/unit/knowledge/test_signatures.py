@@ -7,11 +7,7 @@ import shlex
 import pytest
 from packaging.requirements import Requirement
 
-from tests.support.judging import explained
-from tests.support.logs import LOG_CASES, LOGS, first, log_alarms
-from tests.support.snapshots import (
-    HEALTHY,
-)
+from tests.support.logs import LOG_CASES, LOGS, explanation_of, log_alarms
 from tfdoctor.diagnose.log.lookups import LOOKUPS
 from tfdoctor.diagnose.log.scanning import scan
 from tfdoctor.diagnose.log.weighing import weigh
@@ -32,7 +28,7 @@ def test_every_signature_words_the_finding_for_its_own_logs(case):
     log, signature = LOGS[case], SIGNATURES[case.partition("/")[0]]
     (cause,) = weigh(scan([log.encode()]), shipped_matrix())
     assert cause.signature is signature
-    explanation = explained(log)
+    explanation = explanation_of(case)
     (finding,) = explanation.findings
     assert explanation.unknown == ()
     assert finding.culprits
@@ -42,7 +38,6 @@ def test_every_signature_words_the_finding_for_its_own_logs(case):
     assert all(map(Requirement, cause.install))
     assert signature.ambiguous <= ("tfdoctor check" in finding.fix.commands)
     assert len(explanation_screen(explanation).plain_text().splitlines()) <= 24
-    assert first(log, HEALTHY).evidence[0] == finding.evidence[0]
 
 
 def test_signatures_name_only_what_exists():

@@ -1,8 +1,6 @@
 """What a person sees, and what must never reach them."""
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tests.support.judging import report_on
 from tests.support.snapshots import (
@@ -58,11 +56,3 @@ def test_the_gpu_line_and_the_verdict(snapshot, status, verdict):
     text = screen(snapshot)
     assert f"\n{status:<9}GPU " in text
     assert text.splitlines()[-1].startswith(verdict)
-
-
-@given(st.text())
-def test_the_targets_text_cannot_drive_the_terminal(text):
-    shown = screen(edit(HEALTHY, machine__cpu__model=text, environment__python__executable=text))
-    assert not any(
-        ord(letter) < 32 or 127 <= ord(letter) < 160 for letter in shown.replace("\n", "")
-    )

@@ -12,7 +12,6 @@ from tests.support.runs import save
 from tests.support.snapshots import HEALTHY, edit, saved, with_package
 from tests.unit.diagnose.cluster.cases import timings
 from tfdoctor.model.gpus import Driver
-from tfdoctor.report.cluster import cluster_screen
 
 
 def test_identical_nodes_are_one_group_whatever_the_job_and_the_free_memory():
@@ -72,13 +71,6 @@ def test_stragglers_do_not_hide_each_other_and_noise_is_none():
     assert merged([HEALTHY] * 30, timings(speeds)).findings == ()
     (finding,) = merged([HEALTHY] * 30, timings([5, 50, 60, 60, 65, *speeds[5:]])).findings
     assert (finding.rule, finding.nodes) == ("cluster.straggler", ("n0", "n1", "n2", "n3", "n4"))
-
-
-def test_the_screen_fits_when_every_node_is_different():
-    report = merged([edit(HEALTHY, machine__cpu__microcode=hex(n)) for n in range(200)])
-    lines = cluster_screen(report).plain_text().splitlines()
-    assert len(lines) <= 24
-    assert max(map(len, lines)) <= 80
 
 
 def test_a_damaged_report_fails_the_gate_and_costs_no_other():

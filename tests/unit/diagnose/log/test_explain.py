@@ -7,7 +7,7 @@ import shlex
 import pytest
 
 from tests.support.judging import explained, report_on
-from tests.support.logs import LOGS, OWN_BUG, first, log_alarms
+from tests.support.logs import LOGS, OWN_BUG, explanation_of, first, log_alarms
 from tests.support.report_families import WITHOUT_ITS_CAUSE, is_right
 from tests.support.snapshots import (
     HEALTHY,
@@ -158,7 +158,7 @@ def test_a_path_from_the_log_cannot_add_to_a_command():
 
 
 def test_no_fix_gives_popular_advice_that_is_wrong():
-    fixes = [first(log).fix for log in LOGS.values()]
+    fixes = [explanation_of(name).findings[0].fix for name in LOGS]
     lines = "\n".join(line for fix in fixes for line in (*fix.commands, *fix.code))
     assert not re.search(r"KMP_DUPLICATE|tensorflow-gpu|CUDA_DIR|/path/to|ONEDNN_OPTS", lines)
     assert "and-cuda" not in repr(first(LOGS["library-unnamed"] + "nvcuda.dll\n").fix)

@@ -1,62 +1,16 @@
 """Logs as people really have them, of any size, and what must never come out of one."""
 
-import itertools
-import json
 import re
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tests.support.judging import explained
-from tests.support.logs import LOGS, OOM, PROGRESS, SAVED_AS, first, folded, verdicts
+from tests.support.logs import LOGS, OOM, PROGRESS, cell, first, notebook, stream
 from tfdoctor.base.errors import BadInput
 from tfdoctor.collect.saved_files import to_json
+from tfdoctor.diagnose.log.blocks import LONGEST_LINE
 from tfdoctor.report import ci
 from tfdoctor.report.explain import explanation_screen
-
-
-def every_form(explanation):
-    screen = explanation_screen(explanation)
-    others = (
-        ci.render(form, explanation, screen, "error") for form in ("markdown", "junit", "github")
-    )
-    return "\n".join([screen.plain_text(), to_json(explanation), *others])
-
-
-def notebook(*cells):
-    return json.dumps({"cells": list(cells), "nbformat": 4}, indent=1)
-
-
-def cell(*outputs, source="pass"):
-    return {"cell_type": "code", "source": [source], "outputs": list(outputs)}
-
-
-def stream(text):
-    return {"output_type": "stream", "name": "stderr", "text": text.splitlines(keepends=True)}
-
-
-@pytest.mark.parametrize("way", SAVED_AS)
-def test_a_log_reads_like_a_clean_one(way):
-    differing = [
-        name for name, log in LOGS.items() if verdicts(SAVED_AS[way](log)) != verdicts(log)
-    ]
-    assert differing == []
-
-
-@pytest.mark.parametrize("way", SAVED_AS)
-def test_public_reports_read_like_clean_ones(shared, way):
-    for report in json.loads((shared / "reports" / "reports.json").read_text()):
-        clean, dirty = (verdicts(log)[:1] for log in (report["log"], SAVED_AS[way](report["log"])))
-        assert [verdict[:2] for verdict in dirty] == [verdict[:2] for verdict in clean], report[
-            "id"
-        ]
-
-
-@given(st.integers(40, 130))
-def test_a_version_that_is_wrapped_anywhere_is_read_whole(width):
-    finding = first(folded(width)(LOGS["driver-versions-differ"]))
-    assert finding.title.endswith("is 535.104.5, but its libraries are 535.129.3")
 
 
 def test_a_wrapped_message_is_quoted_in_whole_words():
@@ -64,66 +18,9 @@ def test_a_wrapped_message_is_quoted_in_whole_words():
     assert first(log).evidence[0] == "Line 1: Cannot dlopen some GPU libraries"
 
 
-def test_the_end_of_a_flood_of_different_errors_is_read():
-    names = ("".join(letters) for letters in itertools.product("ghijklmn", repeat=5))
-    log = "".join(f"Error: cannot read {name}\n" for name in names) + "KeyError: 'label'\n"
-    assert first(log).evidence[0] == "The likeliest is line 32,769: KeyError: 'label'"
-
-
 def test_a_redrawn_progress_bar_is_one_line():
     log = "Epoch 1/2\n" + PROGRESS.replace("\n", "\b" * 60 + "\r") * 9000 + OOM
     assert first(log).evidence[0].startswith("Line 2: OOM when allocating")
-
-
-PIECES = st.sampled_from(
-    [*LOGS.values(), "\x1b[", "\x1b]0;", "\x9b", "\u202e", "\n", "ValueError: "]
-)
-
-
-@given(st.lists(st.binary(max_size=30) | PIECES.map(str.encode), max_size=8))
-def test_no_bytes_break_it_or_reach_the_terminal(pieces):
-    shown = every_form(explained(b"start\nValueError: " + b"".join(pieces)))
-    assert not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]|\\\\u001b|\\\\x1b", shown)
-
-
-SECRETS = [
-    "HF_TOKEN={}",
-    "https://ada:{}@example.org/simple",
-    "Authorization: Bearer {}",
-    "--api-key {}",
-    "password: {}",
-    '{{"secret": "{}"}}',
-    "https://example.org/a?X-Amz-Signature={}",
-    "hf_{}",
-    "ghp_{}",
-    "the environment's own: {}",
-]
-LEAKS = [
-    "ValueError: {} was refused",
-    "ERROR: {} was refused",
-    "sending {}\nSegmentation fault",
-    "n1:1:2 [0] NCCL WARN {}",
-    "Illegal instruction (core dumped) python a.py {}",
-    f"{OOM}job.sh: line 1: 2 Aborted (core dumped) python a.py {{}}",
-    "ImportError: cannot import name 'a' from 'random' (/a/{}/random.py)",
-    "Traceback (most recent call last):\nOdd: {}",
-    "UnknownError: Graph execution error:\n{}\n[[{{{{node a}}}}]]",
-]
-
-
-@given(
-    st.sampled_from(SECRETS),
-    st.sampled_from(LEAKS),
-    st.text("QXZ", min_size=20, max_size=90),
-    st.none() | st.integers(40, 100),
-)
-def test_no_secret_reaches_any_output(form, leak, secret, width):
-    log = leak.format(form.format(secret))
-    with pytest.MonkeyPatch.context() as patch:
-        if "environment" in form:
-            patch.setenv("SOME_PASSWORD", secret)
-        shown = every_form(explained(folded(width)(log) if width else log))
-    assert not re.search("[QXZ]{3}", shown)
 
 
 def test_the_shared_form_hides_users_and_hosts():
@@ -160,34 +57,6 @@ def test_a_notebooks_outputs_count_and_its_source_does_not(encoding, name):
     ]
 
 
-@given(st.lists(st.text(max_size=20), max_size=5), st.integers(0, 5))
-def test_a_message_is_placed_in_its_cell(texts, position):
-    cells = [cell(stream(text)) for text in texts]
-    cells.insert(position, cell(stream(OOM)))
-    finding = first(notebook(*cells))
-    assert finding.evidence[0].startswith(f"Cell {min(position, len(texts)) + 1}: ")
-
-
-JSON = st.recursive(
-    st.none() | st.integers() | st.text(max_size=5),
-    lambda inner: (
-        st.lists(inner, max_size=3)
-        | st.dictionaries(
-            st.sampled_from(["outputs", "text", "data", "text/plain", "traceback"]), inner
-        )
-    ),
-)
-
-
-@given(JSON)
-def test_a_notebook_of_any_shape_is_read_or_refused(cells):
-    try:
-        outcome = explained(json.dumps({"cells": cells}), name="a.ipynb").findings
-    except BadInput as error:
-        outcome = str(error)
-    assert outcome == () or outcome.startswith("a.ipynb is damaged")
-
-
 @pytest.mark.parametrize(
     ("data", "name", "words"),
     [
@@ -203,3 +72,11 @@ def test_a_notebook_of_any_shape_is_read_or_refused(cells):
 def test_what_is_no_log_is_refused_with_the_reason(data, name, words):
     with pytest.raises(BadInput, match=words):
         explained(data, name=name)
+
+
+@pytest.mark.parametrize("before", [LONGEST_LINE - 30, 3_000_000])
+def test_a_line_past_the_limit_is_cut_and_still_read(before):
+    explanation = explained(f"start\n{'x' * before} {OOM.strip()} {'y' * 50_000}\n")
+    assert explanation.findings[0].evidence[0].startswith("Line 2: ")
+    assert explanation.findings[0].rule == "gpu.out-of-memory"
+    assert len(to_json(explanation)) < 3000

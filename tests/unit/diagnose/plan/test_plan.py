@@ -3,27 +3,11 @@
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tests.support.in_process import invoke
 from tests.support.judging import plan
 from tests.support.snapshots import A100, FIXTURES, HEALTHY, edit, with_card
-from tests.support.strategies import REQUIREMENTS
 from tests.unit.diagnose.plan.cases import WINDOWS_CARD, on_python
-from tfdoctor.base.errors import BadInput
-
-
-@given(st.lists(REQUIREMENTS, max_size=2))
-def test_any_packages_give_a_plan_a_reason_or_a_refusal(asked):
-    try:
-        chosen = plan(HEALTHY, *asked)
-    except BadInput:
-        return
-    assert bool(chosen.requirements) != any(
-        finding.rule == "plan.no-fit" for finding in chosen.findings
-    )
-
 
 TFP = "tensorflow-probability"
 MAC = edit(
@@ -118,4 +102,4 @@ def test_the_requirements_file_is_written_only_when_there_is_a_plan():
 
 @pytest.mark.parametrize("package", ["a b", "x; rm -rf ~", "x @ https://host/x.whl", "tf-nightly"])
 def test_what_is_no_package(package):
-    assert invoke("plan", package).code == 2
+    assert invoke("plan", package, "--snapshot", FIXTURES / "tf2.22-healthy.json").code == 2

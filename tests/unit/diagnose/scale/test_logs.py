@@ -3,14 +3,11 @@
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tests.support.in_process import invoke
 from tests.support.judging import scaling_in
 from tests.support.logs import TRAINING_LOG, galaxy, keras_log
 from tfdoctor.base.errors import BadInput
-from tfdoctor.collect.scale.logs import read_runs
 
 
 def with_prefixes(text, *prefixes):
@@ -88,14 +85,3 @@ def test_logs_that_do_not_say_enough():
         scaling_in(log, log)
     with pytest.raises(BadInput, match="no finished epoch"):
         scaling_in("nothing here")
-
-
-@given(
-    st.lists(
-        st.sampled_from(
-            [*TRAINING_LOG.splitlines(), *keras_log("5/5 - 0s 0us/step").split(), "\n", " "]
-        )
-    )
-)
-def test_any_mixture_of_lines_gives_only_real_rates(parts):
-    assert all(rate > 0 for run in read_runs("".join(parts)) for rate in run.rates.values())

@@ -1,8 +1,6 @@
 """The verdict, on traces of machines that cannot be had here."""
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from tests.support.judging import verdict_on
@@ -10,7 +8,7 @@ from tests.support.traces import judged
 from tests.unit.diagnose.watch.cases import CAUSES, LARGE_OPS, SIMULATOR
 from tfdoctor.model.trace import Spot
 from tfdoctor.report.pages import watch_page
-from tfdoctor.report.watch import ACTIVITIES, watch_screen
+from tfdoctor.report.watch import watch_screen
 
 
 def rules(trace):
@@ -109,25 +107,3 @@ def test_nothing_is_lost_while_the_gpu_is_busy(rule):
 def test_an_old_tensorflow_gets_its_own_option():
     (line,) = judged(CAUSES["run.eager"], tensorflow="2.4.4").findings[0].fix.code
     assert "experimental_compile" in line
-
-
-@given(
-    st.lists(
-        st.builds(
-            Spot,
-            st.sampled_from([activity for group in ACTIVITIES.values() for activity in group]),
-            st.sampled_from([None, "a:1", "b:2"]),
-            st.floats(0.01, 100),
-            st.sampled_from([None, "fit", "predict"]),
-            calls=st.integers(0, 99),
-            traces=st.integers(0, 99),
-            returns=st.integers(0, 99),
-            rows=st.none() | st.integers(0, 9),
-            largest_op=st.sampled_from([None, 1, 1e9]),
-        ),
-        min_size=1,
-        max_size=8,
-    )
-)
-def test_no_second_is_blamed_twice(spots):
-    assert sum(finding.share for finding in judged(*spots).findings) <= 1.01

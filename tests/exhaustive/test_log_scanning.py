@@ -8,9 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.judging import explained
 from tests.support.logs import OOM, PROGRESS, folded
-from tfdoctor.collect.saved_files import to_json
 from tfdoctor.diagnose.log.blocks import LONGEST_LINE, as_utf8, blocks_of_lines
 from tfdoctor.diagnose.log.phrases import PhraseFinder
 from tfdoctor.diagnose.log.scanning import scan
@@ -48,14 +46,6 @@ def test_a_message_is_found_on_its_line_wherever_a_read_ends(cut):
     data = (PROGRESS * 2 + folded(40)(OOM) + PROGRESS).encode()
     sightings = scan([data[:cut], data[cut:]]).of("gpu-oom")
     assert {(sighting.line, sighting.values["shape"]) for sighting in sightings} == {(3, "[8,9]")}
-
-
-@pytest.mark.parametrize("before", [LONGEST_LINE - 30, 3_000_000])
-def test_a_line_past_the_limit_is_cut_and_still_read(before):
-    explanation = explained(f"start\n{'x' * before} {OOM.strip()} {'y' * 50_000}\n")
-    assert explanation.findings[0].evidence[0].startswith("Line 2: ")
-    assert explanation.findings[0].rule == "gpu.out-of-memory"
-    assert len(to_json(explanation)) < 3000
 
 
 @pytest.mark.parametrize(
