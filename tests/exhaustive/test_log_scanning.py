@@ -8,7 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support.judging import explained
 from tests.support.logs import OOM, PROGRESS, folded
+from tfdoctor.collect.saved_files import to_json
 from tfdoctor.diagnose.log.blocks import LONGEST_LINE, as_utf8, blocks_of_lines
 from tfdoctor.diagnose.log.phrases import PhraseFinder
 from tfdoctor.diagnose.log.scanning import scan
@@ -69,3 +71,11 @@ def test_memory_does_not_grow_with_the_log(piece):
 
     peak(1)  # The signatures are loaded once.
     assert peak(80) < 1.2 * peak(8)
+
+
+@pytest.mark.parametrize("before", [LONGEST_LINE - 30, 3_000_000])
+def test_a_line_past_the_limit_is_cut_and_still_read(before):
+    explanation = explained(f"start\n{'x' * before} {OOM.strip()} {'y' * 50_000}\n")
+    assert explanation.findings[0].evidence[0].startswith("Line 2: ")
+    assert explanation.findings[0].rule == "gpu.out-of-memory"
+    assert len(to_json(explanation)) < 3000

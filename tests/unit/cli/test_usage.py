@@ -5,7 +5,10 @@ from pathlib import Path
 import pytest
 
 from tests.support.in_process import invoke
+from tests.support.snapshots import FIXTURES
 from tfdoctor.cli.main import COMMANDS
+
+SNAPSHOT = FIXTURES / "tf2.22-healthy.json"
 
 
 def test_an_unknown_workload():
@@ -20,7 +23,10 @@ def test_an_unknown_workload():
         (["chek"], "Did you mean 'check'?"),
         (["explain", "gpu"], "`tfdoctor rules gpu`"),
         (["watch", "--", "train.py"], "`python train.py`"),
-        (["plan", "tensorflow-probabilty"], "did you mean tensorflow-probability?"),
+        (
+            ["plan", "tensorflow-probabilty", "--snapshot", SNAPSHOT],
+            "did you mean tensorflow-probability?",
+        ),
     ],
 )
 def test_a_slip_gets_a_hint(typed, hint):

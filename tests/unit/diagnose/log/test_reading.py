@@ -7,8 +7,6 @@ import pytest
 from tests.support.judging import explained
 from tests.support.logs import LOGS, OOM, PROGRESS, cell, first, notebook, stream
 from tfdoctor.base.errors import BadInput
-from tfdoctor.collect.saved_files import to_json
-from tfdoctor.diagnose.log.blocks import LONGEST_LINE
 from tfdoctor.report import ci
 from tfdoctor.report.explain import explanation_screen
 
@@ -72,11 +70,3 @@ def test_a_notebooks_outputs_count_and_its_source_does_not(encoding, name):
 def test_what_is_no_log_is_refused_with_the_reason(data, name, words):
     with pytest.raises(BadInput, match=words):
         explained(data, name=name)
-
-
-@pytest.mark.parametrize("before", [LONGEST_LINE - 30, 3_000_000])
-def test_a_line_past_the_limit_is_cut_and_still_read(before):
-    explanation = explained(f"start\n{'x' * before} {OOM.strip()} {'y' * 50_000}\n")
-    assert explanation.findings[0].evidence[0].startswith("Line 2: ")
-    assert explanation.findings[0].rule == "gpu.out-of-memory"
-    assert len(to_json(explanation)) < 3000
