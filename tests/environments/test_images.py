@@ -15,8 +15,6 @@ from tests.support.runs import save
 from tests.support.snapshots import edit
 from tfdoctor.model.gpus import Driver
 
-pytestmark = pytest.mark.environments
-
 
 @pytest.fixture(scope="module")
 def via(tmp_path_factory):
@@ -48,5 +46,7 @@ def test_the_image_is_gated(via):
 def test_the_image_against_a_nodes_driver(via, driver, cuda, errors):
     node = save("node.json", edit(GPU_NODE, machine__driver=Driver(driver, cuda, driver)))
     outcome = check_json("--via", via, "--hardware", node, "--require", "gpu")
-    assert [one["rule"] for one in outcome.findings if one["severity"] == "error"] == errors
+    assert [
+        finding["rule"] for finding in outcome.findings if finding["severity"] == "error"
+    ] == errors
     assert outcome.code == bool(errors)

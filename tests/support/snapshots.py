@@ -5,12 +5,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from tfdoctor.collect.saved_files import load_snapshot
-from tfdoctor.diagnose.engine import diagnose
 from tfdoctor.knowledge.matrix.load import shipped_matrix
 from tfdoctor.model.cuda import Library, XlaTool
 from tfdoctor.model.environment import OperatingSystem
 from tfdoctor.model.facts import Unknown
-from tfdoctor.model.findings import Severity
 from tfdoctor.model.gpus import Driver, Gpu
 from tfdoctor.model.live import Device, Import, Live, not_run
 from tfdoctor.model.packages import Package
@@ -89,23 +87,10 @@ def with_gpu_device(snapshot, failure=None, **further_ops):
 def with_library(snapshot, name, **changes):
     """Changes the first copy of that name."""
     old, libraries = snapshot.environment.library(name), snapshot.environment.cuda_libraries
-    new = tuple(edit(one, **changes) if one == old else one for one in libraries)
+    new = tuple(edit(library, **changes) if library == old else library for library in libraries)
     return edit(snapshot, environment__cuda_libraries=new)
 
 
 def without_library(snapshot, name):
-    kept = tuple(one for one in snapshot.environment.cuda_libraries if one.name != name)
+    kept = tuple(library for library in snapshot.environment.cuda_libraries if library.name != name)
     return edit(snapshot, environment__cuda_libraries=kept)
-
-
-def rules_fired(snapshot):
-    return [finding.rule for finding in report_on(snapshot).findings]
-
-
-def alarms(snapshot):
-    findings = report_on(snapshot).findings
-    return [finding.rule for finding in findings if finding.severity is not Severity.INFO]
-
-
-def report_on(snapshot):
-    return diagnose(snapshot, shipped_matrix())

@@ -5,10 +5,12 @@ import re
 import sys
 from pathlib import Path
 
-from tests.support.program import REPOSITORY, doctor
+from tests.support.host import on_cpus
+from tests.support.program import REPOSITORY, TFDOCTOR, doctor
 
 OWN_SCRIPTS = sorted((REPOSITORY / "tests" / "scripts").glob("*.py"))
-SHARED_SCRIPTS = {
+SLOW_SCRIPTS = REPOSITORY / "tests" / "slow_scripts"
+CAUSE_OF_SLOW_SCRIPT = {
     "eager_mcmc.py": "run.eager",
     "graph_sizes.py": "run.retracing",
     "small_ops.py": "run.small-ops",
@@ -31,13 +33,28 @@ def cause_in_docstring(script):
 
 
 def assert_judged_rightly(script, cause, python=sys.executable):
-    # One script ends in an exception, on purpose.
-    _, trace = watched("sh", "-c", 'exec "$0" "$1" 2>&1', python, script)
-    alarms = [one for one in trace["findings"] if one["severity"] != "info"]
+    # The scripts are sized for two CPUs. One of them ends in an exception, on purpose.
+    command = ("sh", "-c", 'exec "$0" "$1" 2>&1', python, script)
+    _, trace = watched(*command, program=(*on_cpus(2), *TFDOCTOR))
+    alarms = [finding for finding in trace["findings"] if finding["severity"] != "info"]
     seen = json.dumps({part: trace[part] for part in ("findings", "spots", "timeline")})
     if cause is None:
         assert (trace["exit_status"], alarms) == (0, []), seen
         return
-    assert [one["rule"] for one in alarms[:1]] == [cause], seen
+    assert [finding["rule"] for finding in alarms[:1]] == [cause], seen
     assert alarms[0]["location"].rpartition(":")[0] == str(script)
     assert 0 < alarms[0]["share"] <= 1
+
+
+SPIN = """
+import time
+def spin(seconds):
+    end = time.time() + seconds
+    while time.time() < end:
+        sum(range(100))
+"""
+
+
+def job_file(text, name="job.py"):
+    Path(name).write_text(text)
+    return name
