@@ -63,7 +63,7 @@ def against_the_grid(python: str) -> list[bool]:
     }
     advice = [finding for finding in result["findings"] if finding["rule"] == "bench.threads"]
     with TargetOptions(python, None, None).open() as (worker, _):
-        runner = Runner(Crew(LiveTensorFlow(worker), room=cpus * cpus), 0.1, False)
+        runner = Runner(WorkerPool(LiveTensorFlow(worker), room=cpus * cpus), 0.1, False)
         for (name, measurement), finding in zip(searched.items(), advice, strict=True):
             numbers = [int(line.partition("=")[2]) for line in finding["fix"]["commands"]]
             chosen = tuple(numbers) or (cpus, cpus)

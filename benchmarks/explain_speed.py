@@ -20,7 +20,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from tfdoctor.knowledge.signatures.log_signatures import clues, log_signatures
+from tfdoctor.knowledge.signatures.load import all_signatures
 
 LEAST_SHARE_OF_GREP = 1 / 15
 MOST_GROWTH = 1.25  # Of the memory, and of the time for each byte, at ten times the size.
@@ -91,9 +91,7 @@ def explain(log: Path) -> tuple[float, float]:
 
 def grep(log: Path) -> float:
     """It only counts, and minds case, both of which favour it."""
-    phrases = {
-        phrase for signature in (*log_signatures(), *clues()) for phrase in signature.phrases
-    }
+    phrases = {phrase for signature in all_signatures() for phrase in signature.phrases}
     pattern = "|".join(
         re.sub(r"[][\\.*+?(){}|^$]", r"\\\g<0>", phrase) for phrase in sorted(phrases)
     )

@@ -3,7 +3,7 @@
 import itertools
 import textwrap
 
-from tfdoctor.catalogue.describing import all_descriptions
+from tfdoctor.diagnose.registry import all_descriptions
 
 INTRODUCTION = """\
 # Rules
@@ -11,7 +11,7 @@ INTRODUCTION = """\
 Every finding's id, under the command that reports it, with its usual severity. `tfdoctor rules`
 lists the same, and `tfdoctor explain RULE` shows one.
 
-This page is generated from the rules' docstrings and `tfdoctor/catalogue/descriptions.yaml`, by
+This page is generated from the rules' docstrings, by
 `python scripts/rule_reference.py > docs/rules.md`."""
 
 

@@ -1,12 +1,13 @@
 """The doctor for TensorFlow machines. The names in `__all__` are public; modules are private."""
 
-# Nothing is imported here: the current folder is still on the path, and `--quick` must be quick.
+from tfdoctor.base.version import __version__ as __version__
+
+# No library is imported here: the current folder is still on the path, and --quick must be quick.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from tfdoctor.base.errors import DoctorError
     from tfdoctor.notebook import BenchReport, CheckReport, bench, check
 
-__version__ = "0.1.0"
 __all__ = ["BenchReport", "CheckReport", "DoctorError", "bench", "check"]
 
 

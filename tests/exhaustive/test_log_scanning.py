@@ -1,4 +1,4 @@
-"""The inside of the log reader: bytes to text, blocks, phrases and memory."""
+"""The inside of the log reader: bytes to text, blocks and memory."""
 
 import io
 import re
@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from tests.support.judging import explained
 from tests.support.logs import OOM, PROGRESS, folded
-from tfdoctor.collect.saved_files import to_json
-from tfdoctor.diagnose.log.blocks import LONGEST_LINE, as_utf8, blocks_of_lines
-from tfdoctor.diagnose.log.phrases import PhraseFinder
+from tfdoctor.collect.log_file import read_log
+from tfdoctor.diagnose.log.blocks import LONGEST_LINE, blocks_of_lines
 from tfdoctor.diagnose.log.scanning import scan
+from tfdoctor.report.destination import to_json
 
 
 @given(st.lists(st.binary(max_size=6) | st.sampled_from([b"\r", b"\n", b"x" * 2500]), max_size=30))
@@ -28,19 +28,7 @@ def test_blocks_keep_every_byte_and_line_and_cut_long_ones(pieces):
 @given(st.text(), st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]))
 def test_marked_text_is_decoded_exactly(text, encoding):
     text = "a" + text.replace("\0", "")
-    assert b"".join(as_utf8(io.BytesIO(text.encode(encoding)), "log")).decode() == text
-
-
-@given(
-    st.sets(st.text("ab", min_size=1, max_size=24), min_size=1, max_size=5),
-    st.lists(st.text("ab", max_size=9), max_size=6),
-)
-def test_the_finder_agrees_with_a_plain_search(phrases, gaps):
-    phrases = sorted(phrase.encode() for phrase in phrases)
-    text = b"".join(gap.encode() + phrase for gap in gaps for phrase in phrases)
-    starts = range(len(text))
-    expected = [(at, phrase) for at in starts for phrase in phrases if text.startswith(phrase, at)]
-    assert sorted(PhraseFinder(phrases).find(text)) == expected
+    assert b"".join(read_log(io.BytesIO(text.encode(encoding)), "log").pieces).decode() == text
 
 
 @given(st.integers(0, 3 * len(PROGRESS) + len(OOM)))

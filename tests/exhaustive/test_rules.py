@@ -16,9 +16,9 @@ from tests.support.snapshots import (
 from tests.support.strategies import HOST, REQUIREMENTS, mixtures
 from tests.support.traces import judged
 from tfdoctor.base.errors import BadInput
-from tfdoctor.collect.probes.interpreter import ALLOWED_VARIABLES
 from tfdoctor.diagnose.check.distributed import fault_in
 from tfdoctor.diagnose.remedies import Run
+from tfdoctor.knowledge.variables import RECORDED_VARIABLES
 from tfdoctor.model.facts import Record, Unknown
 from tfdoctor.model.trace import Spot
 from tfdoctor.report.check import check_screen
@@ -65,7 +65,7 @@ def test_tf_config_of_any_shape_is_judged(config):
 
 @given(
     st.dictionaries(
-        st.sampled_from(ALLOWED_VARIABLES),
+        st.sampled_from(RECORDED_VARIABLES),
         mixtures("-1", "4", ",", ":", "/", "GPU-", "AVX2", "openmpi", "{}", "9" * 30),
         max_size=6,
     )

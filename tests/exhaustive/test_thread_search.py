@@ -6,8 +6,7 @@ import random
 
 import pytest
 
-from tfdoctor.collect.timing.experiments import thread_axes
-from tfdoctor.collect.timing.search import Search
+from tfdoctor.collect.timing.search import Search, thread_axes
 
 
 def surface(cpus, generator):

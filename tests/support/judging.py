@@ -3,23 +3,28 @@
 import io
 from pathlib import Path
 
+from tfdoctor.collect.log_file import read_log
 from tfdoctor.collect.policy_file import load_policy
-from tfdoctor.collect.scale.logs import scale_from_logs
 from tfdoctor.collect.scale.training import Training
 from tfdoctor.collect.tune.knobs import axes_for
+from tfdoctor.collect.tune.outcome import outcome
 from tfdoctor.collect.tune.runs import Goal, RanOutOfTime
 from tfdoctor.collect.tune.tuner import Tuner
-from tfdoctor.diagnose.bench.verdict import advise
-from tfdoctor.diagnose.cluster.fleet import Merger, Visit
+from tfdoctor.commands.scale import read_scaling
+from tfdoctor.diagnose import bench
+from tfdoctor.diagnose.check.verdict import diagnose
+from tfdoctor.diagnose.cluster.merger import Merger
 from tfdoctor.diagnose.compare.comparison import compare_runs
-from tfdoctor.diagnose.engine import diagnose
+from tfdoctor.diagnose.engine import judge
 from tfdoctor.diagnose.explain.explanation import explain_log
-from tfdoctor.diagnose.plan.choice import make_plan
-from tfdoctor.diagnose.policy.gate import Gate, rule_ids
-from tfdoctor.diagnose.tune import outcome
-from tfdoctor.diagnose.watch.verdict import judge
+from tfdoctor.diagnose.plan.verdict import make_plan
+from tfdoctor.diagnose.policy.gate import Gate
+from tfdoctor.diagnose.registry import rule_ids
+from tfdoctor.diagnose.scale import judge_scaling
+from tfdoctor.diagnose.tune import judge_tuning
+from tfdoctor.diagnose.watch.verdict import judge_trace
 from tfdoctor.knowledge.matrix.load import shipped_matrix
-from tfdoctor.model.cluster import Node
+from tfdoctor.model.cluster import Node, Visit
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.policy import Policy, parse_requirement
 
@@ -43,7 +48,9 @@ def policy_of(text, name="tfdoctor.toml", encoding="utf-8"):
 def explained(log, snapshot=None, name="log"):
     """`explain`, on text or bytes."""
     data = log if isinstance(log, bytes) else log.encode()
-    return explain_log(io.BytesIO(data), name, shipped_matrix(), snapshot and (lambda: snapshot))
+    return explain_log(
+        read_log(io.BytesIO(data), name), shipped_matrix(), snapshot and (lambda: snapshot)
+    )
 
 
 def plan(snapshot, *packages):
@@ -53,7 +60,7 @@ def plan(snapshot, *packages):
 
 def advice_for(result):
     """The findings of `bench`."""
-    return advise(result, shipped_matrix())
+    return judge(bench.RULES.all(), result, shipped_matrix(), result.snapshot).findings
 
 
 def compared(*runs, names="ab", most_percent=None):
@@ -63,7 +70,7 @@ def compared(*runs, names="ab", most_percent=None):
 
 def verdict_on(trace):
     """`watch`: the trace with its findings."""
-    return judge(trace)
+    return judge_trace(trace, shipped_matrix())
 
 
 def merged(snapshots=(), timings=None, unreached=()):
@@ -81,13 +88,13 @@ def scaling_in(*logs, skipped=2, workers=(), batch=None):
     files = [Path(f"{number}.log") for number in range(len(logs))]
     for file, log in zip(files, logs, strict=True):
         file.write_bytes(log if isinstance(log, bytes) else log.encode())
-    return scale_from_logs(files, skipped, workers, batch)
+    return read_scaling(files, skipped, workers, batch)
 
 
 def scaling_with(python):
     """`scale`, on one worker of that Python."""
     training = Training(None, [python], "small", batch=32, threads=1, limit=60)
-    return training.measure([1], ["mirrored"], lambda *_: None)
+    return judge_scaling(*training.measure([1], ["mirrored"], lambda *_: None), shipped_matrix())
 
 
 def tuned(snapshot, seconds, generator, noise=0.03, budget=10**6):
@@ -108,7 +115,7 @@ def tuned(snapshot, seconds, generator, noise=0.03, budget=10**6):
 
 def tuning_result(tuner, snapshot):
     """What `tune` makes of that search."""
-    return outcome(tuner, ["train"], snapshot)
+    return judge_tuning(outcome(tuner, ["train"], snapshot), shipped_matrix())
 
 
 def rules_fired(snapshot):

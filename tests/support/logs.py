@@ -8,8 +8,8 @@ from pathlib import Path
 
 from tests.support.judging import alarms_among, explained
 from tests.support.program import REPOSITORY
-from tfdoctor.collect.saved_files import to_json
 from tfdoctor.report import ci
+from tfdoctor.report.destination import to_json
 from tfdoctor.report.explain import explanation_screen
 
 LOG_CASES = "tests/unit/diagnose/log/cases.txt"

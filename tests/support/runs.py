@@ -6,7 +6,6 @@ from pathlib import Path
 from tests.environments.building import run
 from tests.support.judging import advice_for
 from tests.support.snapshots import HEALTHY
-from tfdoctor.collect.saved_files import to_json
 from tfdoctor.knowledge.workloads import WORKLOADS
 from tfdoctor.model.measurements import BenchResult, Measurement
 from tfdoctor.report.destination import to_json

@@ -14,7 +14,6 @@ from tests.support.host import ABOUT_THIS_MACHINE, skip_if_installed
 from tests.support.judging import report_on
 from tests.support.program import clean_variables
 from tests.support.snapshots import CUDNN_PARTS, edit
-from tfdoctor.cli.target_options import TargetOptions
 from tfdoctor.collect.probes import cuda, machine
 from tfdoctor.commands.target import TargetOptions
 from tfdoctor.knowledge.matrix.load import shipped_matrix

@@ -12,7 +12,7 @@ from tfdoctor.cli.main import run
 run(sys.argv[1:])
 print(*sys.modules, file=sys.stderr)
 """
-PARTS_OF_EXPLAIN = ("tfdoctor.diagnose.explain", "tfdoctor.diagnose.log", "log_signatures")
+PARTS_OF_EXPLAIN = ("tfdoctor.diagnose.explain", "tfdoctor.diagnose.log", "ahocorasick")
 
 
 def parts_loaded_by(*arguments):

@@ -11,9 +11,9 @@ from typing import NoReturn
 
 import click
 
-from tfdoctor import __version__
 from tfdoctor.base.command_log import COMMAND_LOG
 from tfdoctor.base.errors import INTERRUPTED, SHELL_SIGNAL_OFFSET, CannotExamine, DoctorError
+from tfdoctor.base.version import __version__
 from tfdoctor.report.destination import complain
 from tfdoctor.report.screen import printable
 

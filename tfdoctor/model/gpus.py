@@ -84,3 +84,12 @@ def cards(gpus: Iterable[Gpu]) -> str:
 def _card(gpu: Gpu) -> str:
     name, memory = known_or(gpu.name, "NVIDIA GPU"), known_or(gpu.memory_mib, 0)
     return f"{name} ({memory / 1024:.0f} GiB)" if memory else name
+
+
+class DriverAnswer(Record, frozen=True):
+    """What NVML or nvidia-smi says."""
+
+    start_error: str | None = None
+    version: str | Unknown | None = None
+    highest_cuda: str | Unknown | None = None
+    gpus: tuple[Gpu, ...] | Unknown = ()

@@ -2,12 +2,12 @@
 
 import pytest
 
-from tfdoctor.collect.watch.recording import Timeline
+from tfdoctor.collect.watch.recording import BoundedTimeline
 from tfdoctor.model.trace import Moment
 
 
 def test_a_long_timeline_stays_short_and_keeps_its_totals_and_its_peak():
-    timeline = Timeline()
+    timeline = BoundedTimeline()
     for tick in range(10_001):
         timeline.add(Moment(0.5, tick % 2 * 2, 1, 9, 5000 if tick == 77 else 10, 100))
     assert 200 <= len(timeline.moments) <= 400

@@ -3,37 +3,57 @@
 import ast
 import re
 
-from tests.support.in_process import listed_rules
 from tests.support.program import REPOSITORY
 from tests.support.snapshots import HEALTHY
-from tfdoctor.diagnose.engine import diagnose
-from tfdoctor.diagnose.policy.gate import rule_ids
-from tfdoctor.diagnose.remedies import Remedy
-from tfdoctor.diagnose.rules import MODULES, Problem, Rule, all_rules
+from tfdoctor.diagnose.check.verdict import diagnose
+from tfdoctor.diagnose.engine import judge
+from tfdoctor.diagnose.registry import all_rules, rule_ids
+from tfdoctor.diagnose.rules import Problem, Rule, RuleSet
+from tfdoctor.diagnose.subjects import PackageNamed, Variable
 from tfdoctor.knowledge.matrix.load import shipped_matrix
-from tfdoctor.knowledge.signatures.log_signatures import log_signatures
 from tfdoctor.model.findings import Severity
 
-# The areas of findings that are not declared as rules, but named where they are made.
-AREAS = "bench|compare|plan|fix|policy|hardware|cluster|scale|run|tune|log"
-ADVICE = re.compile(rf"({AREAS})\.(?!json$|toml$|py$)[a-z][a-z\d-]*[a-z\d]")
+SOURCES = sorted((REPOSITORY / "tfdoctor").rglob("*.py"))
 
 
-def ids_in_the_source():
-    for path in (REPOSITORY / "tfdoctor").rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.Constant) and ADVICE.fullmatch(str(node.value)):
-                yield node.value
+def always(name, severity, explains=(), **details):
+    problem = Problem(name, [], **details)
+    return Rule(name, severity, "", "check", lambda *_: [problem], explains=explains)
 
 
-def test_every_id_is_described_once_and_none_is_left_over():
-    used = {*ids_in_the_source(), *rule_ids(), *(signature.rule for signature in log_signatures())}
-    prefixes = {"cluster.node"}
-    assert sorted(listed_rules()) == sorted(used - prefixes)
+def test_every_id_is_declared_once_with_a_description():
+    assert len(set(rule_ids())) == len(rule_ids())
+    assert [rule.id for rule in all_rules() if not rule.description.strip()] == []
+    assert {effect for rule in all_rules() for effect in rule.explains} <= set(rule_ids())
 
 
-def always(name, severity, explains=()):
-    return Rule(name, severity, "", explains, lambda *_: [Problem(name, [], [], Remedy(""))])
+def test_every_rule_in_the_source_is_registered():
+    declaration = re.compile(r'(?:@rule|\bdeclare)\(\s*"([\w.-]+)"')
+    declared = {rule for path in SOURCES for rule in declaration.findall(path.read_text())}
+    assert declared == set(rule_ids())
+
+
+def test_only_the_engine_constructs_findings():
+    constructing = [
+        path.name
+        for path in SOURCES
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.Call) and getattr(node.func, "id", None) == "Finding"
+    ]
+    assert constructing == ["engine.py"]
+
+
+def test_a_rule_may_judge_any_document():
+    rules = RuleSet[int](__name__, "count")
+
+    @rules.rule("count.odd", Severity.WARNING)
+    def odd(number, matrix):
+        if number % 2:
+            yield Problem(f"{number} is odd", [])
+
+    assert judge([odd], 2, shipped_matrix()).findings == ()
+    (finding,) = judge([odd], 3, shipped_matrix()).findings
+    assert (finding.rule, finding.title) == ("count.odd", "3 is odd")
 
 
 def test_consequences_go_under_the_root_cause_and_lend_it_their_severity():
@@ -52,6 +72,7 @@ def test_consequences_go_under_the_root_cause_and_lend_it_their_severity():
         ("a.other", "error", ()),
         ("a.note", "info", ()),
     ]
+    assert [effect.rule for effect in findings[0].effects] == ["a.last", "a.middle"]
 
 
 def test_no_rule_explains_itself_in_a_circle():
@@ -61,26 +82,17 @@ def test_no_rule_explains_itself_in_a_circle():
 
 
 def test_one_failure_gets_one_explanation():
-    def cause(name, **details):
-        problem = Problem(name, [], [], Remedy(""), **details)
-        return Rule(name, Severity.ERROR, "", (), lambda *_: [problem])
-
+    package, variable = PackageNamed("x"), Variable("x")  # The same name, but two subjects.
     rules = [
-        cause("a.guess", accounts_for=["x"], tentative=True),
-        cause("a.certain", accounts_for=["x"]),
-        cause("a.first-guess", accounts_for=["y"], tentative=True),
-        cause("a.second-guess", accounts_for=["y"], tentative=True),
-        cause("a.x", subject="x"),
-        cause("a.y", subject="y"),
+        always("a.guess", Severity.ERROR, accounts_for=[package], tentative=True),
+        always("a.certain", Severity.ERROR, accounts_for=[package]),
+        always("a.first-guess", Severity.ERROR, accounts_for=[variable], tentative=True),
+        always("a.second-guess", Severity.ERROR, accounts_for=[variable], tentative=True),
+        always("a.package", Severity.ERROR, subject=package),
+        always("a.variable", Severity.ERROR, subject=variable),
     ]
     findings = diagnose(HEALTHY, shipped_matrix(), rules).findings
     assert [(finding.rule, finding.consequences) for finding in findings] == [
-        ("a.certain", ("a.x",)),
-        ("a.first-guess", ("a.y",)),
+        ("a.certain", ("a.package",)),
+        ("a.first-guess", ("a.variable",)),
     ]
-
-
-def test_every_module_with_rules_is_listed():
-    files = (REPOSITORY / "tfdoctor" / "diagnose" / "check").rglob("*.py")
-    listed = {name.rpartition(".")[2] for name in MODULES}
-    assert {file.stem for file in files if "\n@rule(" in file.read_text()} == listed

@@ -11,10 +11,12 @@ from tests.support.logs import LOG_CASES, LOGS, explanation_of, log_alarms
 from tfdoctor.diagnose.log.lookups import LOOKUPS
 from tfdoctor.diagnose.log.scanning import scan
 from tfdoctor.diagnose.log.weighing import weigh
-from tfdoctor.diagnose.rules import all_rules
+from tfdoctor.diagnose.registry import find_rule, rule_ids
+from tfdoctor.diagnose.rules import NOTHING
 from tfdoctor.knowledge.matrix.load import shipped_matrix
-from tfdoctor.knowledge.signatures.log_signatures import clues, log_signatures, pattern_of
-from tfdoctor.knowledge.signatures.matching import all_signatures, find_in
+from tfdoctor.knowledge.signatures.load import all_signatures, log_signatures
+from tfdoctor.knowledge.signatures.matching import find_in
+from tfdoctor.knowledge.signatures.schema import pattern_of
 from tfdoctor.report.explain import explanation_screen
 
 SIGNATURES = {signature.name: signature for signature in log_signatures()}
@@ -41,9 +43,9 @@ def test_every_signature_words_the_finding_for_its_own_logs(case):
 
 
 def test_signatures_name_only_what_exists():
-    messages = (*log_signatures(), *clues())
+    messages = all_signatures()
     names = [signature.name for signature in messages]
-    checked = {rule.id for rule in all_rules()}
+    checked = set(rule_ids("check"))
     reported = {
         part
         for signature in log_signatures()
@@ -59,17 +61,22 @@ def test_signatures_name_only_what_exists():
 
 
 def test_all_the_harmless_messages_together_raise_no_alarm_and_hide_no_cause():
-    harmless = "".join(
-        LOGS[signature.name]
-        for signature in log_signatures()
-        if signature.title.startswith("Harmless:")
-    )
+    harmless = "".join(LOGS[signature.name] for signature in log_signatures() if signature.harmless)
     assert log_alarms(harmless) == []
     assert log_alarms(harmless + LOGS["slurm-oom"] + harmless) == ["allocation.out-of-memory"]
 
 
 def test_every_signature_belongs_to_a_rule():
-    assert {signature.rule for signature in all_signatures()} <= {rule.id for rule in all_rules()}
+    assert {signature.rule for signature in all_signatures()} - {"clues"} <= set(rule_ids())
+
+
+@pytest.mark.parametrize("name", SIGNATURES)
+def test_a_signature_has_a_fix_and_does_not_repeat_its_rules(name):
+    signature = SIGNATURES[name]
+    usual = find_rule(signature.rule).fix
+    assert signature.fix != usual.summary, "Leave `fix` out, and the rule's own is used."
+    has_fix = signature.fix or signature.lookup or usual is not NOTHING
+    assert has_fix or signature.harmless, f"Give it a `fix`, or {signature.rule} a usual one."
 
 
 def test_signatures_on_public_reports(shared):

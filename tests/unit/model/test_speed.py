@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from tests.support.runs import measured
-from tfdoctor.model.speed import judge, median_with_interval
+from tfdoctor.model.speed import compare_in_run, median_with_interval
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ def test_intervals_hold_the_true_median_of_skewed_timings(count):
     [(150, 0.02, "faster"), (50, 0.02, "slower"), (105, 0.001, "same"), (150, 0.5, "cannot tell")],
 )
 def test_a_difference_must_be_both_clear_and_large(value, spread, verdict):
-    assert judge(measured(value, spread=spread), measured(100)) == verdict
+    assert compare_in_run(measured(value, spread=spread), measured(100)) == verdict
 
 
 def test_a_drift_that_hits_both_cancels_and_five_samples_decide_nothing():
@@ -38,10 +38,6 @@ def test_a_drift_that_hits_both_cancels_and_five_samples_decide_nothing():
         replace(measured(100 * gain, spread=0.4), samples=tuple(speed * gain for speed in drift))
         for gain in (1, 1.2)
     )
-    assert judge(fast, slow) == "faster"
-    assert (
-        judge(
-            *(replace(measurement, samples=measurement.samples[:5]) for measurement in (fast, slow))
-        )
-        == "cannot tell"
-    )
+    assert compare_in_run(fast, slow) == "faster"
+    fast, slow = (replace(timed, samples=timed.samples[:5]) for timed in (fast, slow))
+    assert compare_in_run(fast, slow) == "cannot tell"

@@ -10,8 +10,9 @@ from tests.support.in_process import invoke_check, listed_rules
 from tests.support.judging import policy_of
 from tests.support.runs import save
 from tests.support.snapshots import FIXTURES, HEALTHY, quick, with_package
-from tfdoctor.collect.saved_files import load_run, load_trace, to_json
+from tfdoctor.collect.saved_files import load_run, load_trace
 from tfdoctor.model.findings import Severity
+from tfdoctor.report.destination import to_json
 
 RELEASED = FIXTURES / "format-1"
 NAMES = json.loads((RELEASED / "names.json").read_text())

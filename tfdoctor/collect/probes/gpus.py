@@ -1,26 +1,17 @@
 """NVIDIA's driver and cards."""
 
-import msgspec
-
 from tfdoctor.collect.probes import linux
 from tfdoctor.collect.probes.text import Files
 from tfdoctor.collect.target import jobs
 from tfdoctor.collect.target.worker import Worker
 from tfdoctor.model.facts import Unknown
-from tfdoctor.model.gpus import Driver, Gpu
+from tfdoctor.model.gpus import Driver, DriverAnswer, Gpu
 
 # Both are normal where there is no card, such as on a login node with the cluster's image.
 _NO_DRIVER = {
     "LibraryNotFound": "its driver library is not installed here",
     "DriverNotLoaded": "its kernel driver is not loaded",
 }
-
-
-class DriverAnswer(msgspec.Struct):
-    start_error: str | None = None
-    version: str | Unknown | None = None
-    highest_cuda: str | Unknown | None = None
-    gpus: tuple[Gpu, ...] | Unknown = ()
 
 
 def probe_gpus(worker: Worker, files: Files) -> tuple[Driver, tuple[Gpu, ...] | Unknown]:

@@ -6,9 +6,8 @@ from xml.etree.ElementTree import Element
 
 from tfdoctor.base.privacy import scrub
 from tfdoctor.base.wording import quote
-from tfdoctor.collect.probes.gpus import DriverAnswer
 from tfdoctor.model.facts import Unknown
-from tfdoctor.model.gpus import Gpu, Load
+from tfdoctor.model.gpus import DriverAnswer, Gpu, Load
 
 # By what nvidia-smi prints, NVML's name for it.
 _COMPLAINTS = {

@@ -9,8 +9,8 @@ from typing import TypeVar
 from msgspec.structs import replace
 from packaging.version import Version
 
-from tfdoctor import __version__
 from tfdoctor.base.threads import in_background
+from tfdoctor.base.version import __version__
 from tfdoctor.collect.probes.cuda import probe_cuda
 from tfdoctor.collect.probes.interpreter import probe_interpreter
 from tfdoctor.collect.probes.live import LiveTensorFlow, gpus_to_touch

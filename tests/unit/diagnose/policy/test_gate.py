@@ -10,10 +10,10 @@ from tests.support.judging import errors, gated, policy_of
 from tests.support.machines import GPU_NODE, with_gpu
 from tests.support.runs import measured, result_of, save
 from tests.support.snapshots import FIXTURES, HEALTHY, edit, quick, with_package, with_variables
-from tfdoctor.collect.policy_file import first_policy
 from tfdoctor.model.facts import Unknown
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.policy import Floor, Policy, Waiver
+from tfdoctor.report.policy import first_policy
 
 BROKEN = FIXTURES / "tf2.10-numpy2.json"
 
