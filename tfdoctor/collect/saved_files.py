@@ -1,4 +1,4 @@
-"""Reads and writes documents as JSON."""
+"""Reads the documents that were saved as JSON."""
 
 import json
 from pathlib import Path
@@ -17,6 +17,7 @@ from tfdoctor.model.trace import Trace
 D = TypeVar("D", bound=Document)
 
 MAX_FILE_MIB = 16
+MAX_DEPTH = 32
 
 
 def load_snapshot(path: Path) -> Snapshot:
@@ -73,11 +74,21 @@ def _read_json(path: Path) -> object:
     text = read_text(path, MAX_FILE_MIB)
     if not text.strip():
         raise BadInput(f"{path} is empty.")
+    too_deep = BadInput(f"{path} is nested more than {MAX_DEPTH} levels deep.")
     try:
         fields = json.loads(text)  # Unlike msgspec's reader, it takes the NaN that we may write.
         msgspec.json.encode(fields)  # Refuses half a surrogate pair, which cannot be printed.
     except RecursionError:
-        raise BadInput(f"{path} is nested too deep.") from None
+        raise too_deep from None
     except ValueError as error:
         raise BadInput(f"{path} is damaged or is not JSON: {error}.") from None
+    if _is_deeper(fields, MAX_DEPTH):
+        raise too_deep
     return fields
+
+
+def _is_deeper(value: object, levels: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    children = value.values() if isinstance(value, dict) else value
+    return levels == 0 or any(_is_deeper(child, levels - 1) for child in children)

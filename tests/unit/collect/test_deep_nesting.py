@@ -13,7 +13,7 @@ from tfdoctor.collect.saved_files import load_snapshot
 @pytest.mark.parametrize(
     ("load", "start", "message"),
     [
-        (load_snapshot, "", "nested too deep"),
+        (load_snapshot, "", "nested more than 32 levels"),
         (lambda path: load_policy(path, ()), "a = ", "nested too deep"),
         (lambda path: load_yaml(path, dict), "", "line 1: .*nest(ed|ing)"),
     ],

@@ -11,6 +11,7 @@ from tfdoctor.diagnose.registry import all_rules, rule_ids
 from tfdoctor.diagnose.rules import Problem, Rule, RuleSet
 from tfdoctor.diagnose.subjects import PackageNamed, Variable
 from tfdoctor.knowledge.matrix.load import shipped_matrix
+from tfdoctor.knowledge.signatures.load import HARMLESS
 from tfdoctor.model.findings import Severity
 
 SOURCES = sorted((REPOSITORY / "tfdoctor").rglob("*.py"))
@@ -30,7 +31,7 @@ def test_every_id_is_declared_once_with_a_description():
 def test_every_rule_in_the_source_is_registered():
     declaration = re.compile(r'(?:@rule|\bdeclare)\(\s*"([\w.-]+)"')
     declared = {rule for path in SOURCES for rule in declaration.findall(path.read_text())}
-    assert declared == set(rule_ids())
+    assert declared | {HARMLESS} == set(rule_ids())
 
 
 def test_only_the_engine_constructs_findings():

@@ -14,7 +14,7 @@ from tfdoctor.diagnose.log.weighing import weigh
 from tfdoctor.diagnose.registry import find_rule, rule_ids
 from tfdoctor.diagnose.rules import NOTHING
 from tfdoctor.knowledge.matrix.load import shipped_matrix
-from tfdoctor.knowledge.signatures.load import all_signatures, log_signatures
+from tfdoctor.knowledge.signatures.load import all_signatures, log_signatures, signatures_of
 from tfdoctor.knowledge.signatures.matching import find_in
 from tfdoctor.knowledge.signatures.schema import pattern_of
 from tfdoctor.report.explain import explanation_screen
@@ -88,6 +88,6 @@ def test_signatures_on_public_reports(shared):
         "glibc-or-libstdcxx-too-old": "platform.old-library",
     }
     for report in reports:
-        found = {rule for rule in rules.values() if find_in(report["log"], rule)}
+        found = {rule for rule in rules.values() if find_in(report["log"], signatures_of(rule))}
         expected = {rules[report["family"]]} if report["family"] in rules else set()
         assert found == expected, report["id"]

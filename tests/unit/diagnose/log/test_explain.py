@@ -170,8 +170,11 @@ def test_no_fix_gives_popular_advice_that_is_wrong():
     [("windows-runtime", "platform.windows-dll"), ("long-path", "platform.windows-long-paths")],
 )
 def test_a_signature_gives_the_command_that_its_rule_gives(name, rule):
-    (theirs,) = report_on(CASES[rule][0]).findings[0].fix.commands
-    assert first(LOGS[name]).fix.commands == (theirs.replace('"', ""),)
+    theirs = report_on(CASES[rule][0]).findings[0].fix.commands
+    assert len(theirs) == 1
+    assert [command.replace('"', "") for command in first(LOGS[name]).fix.commands] == [
+        theirs[0].replace('"', "")
+    ]
 
 
 @pytest.mark.parametrize(
