@@ -125,5 +125,6 @@ def _words_in(info: object) -> Iterator[str]:
     if isinstance(info, msgspec.inspect.LiteralType):
         yield from map(str, info.values)
     parts = msgspec.structs.astuple(info) if isinstance(info, msgspec.Struct) else info
-    for part in parts if isinstance(parts, tuple) else ():
-        yield from _words_in(part)
+    if isinstance(parts, tuple):
+        for part in parts:
+            yield from _words_in(part)

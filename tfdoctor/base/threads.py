@@ -18,43 +18,43 @@ def start_thread(function: Callable[..., object], *arguments: object) -> threadi
     return thread
 
 
-def in_background(function: Callable[[T], R], item: T) -> Future[R]:
+def in_background(function: Callable[[T], R], argument: T) -> Future[R]:
     future: Future[R] = Future()
-    start_thread(_settle, future, function, item)
+    start_thread(_settle, future, function, argument)
     return future
 
 
-def side_by_side(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    if len(items) == 1:
-        return [function(items[0])]
-    futures = [in_background(function, item) for item in items]
+def side_by_side(function: Callable[[T], R], arguments: Sequence[T]) -> list[R]:
+    if len(arguments) == 1:
+        return [function(arguments[0])]
+    futures = [in_background(function, argument) for argument in arguments]
     wait(futures)  # Nothing may still be running when a failure is handled.
     return [future.result() for future in futures]
 
 
 def as_they_finish(
-    function: Callable[[T], R], items: Collection[T], at_once: int
+    function: Callable[[T], R], arguments: Collection[T], at_once: int
 ) -> Generator[R, None, None]:
-    """Starts when the first result is asked for. Once it is closed, it starts no further item."""
-    pending = deque(items)
+    """Starts when the first result is asked for. Once it is closed, it starts no further call."""
+    pending = deque(arguments)
     finished: queue.SimpleQueue[Future[R]] = queue.SimpleQueue()
 
     def work() -> None:
-        with contextlib.suppress(IndexError):  # No item is left.
+        with contextlib.suppress(IndexError):  # No argument is left.
             while True:
                 finished.put(_settle(Future(), function, pending.popleft()))
 
     try:
-        for _ in range(min(at_once, len(items))):
+        for _ in range(min(at_once, len(arguments))):
             start_thread(work)
-        yield from (finished.get().result() for _ in items)
+        yield from (finished.get().result() for _ in arguments)
     finally:
         pending.clear()
 
 
-def _settle(future: Future[R], function: Callable[[T], R], item: T) -> Future[R]:
+def _settle(future: Future[R], function: Callable[[T], R], argument: T) -> Future[R]:
     try:
-        future.set_result(function(item))
+        future.set_result(function(argument))
     except Exception as error:
         future.set_exception(error)
     return future

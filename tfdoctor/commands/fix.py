@@ -36,12 +36,12 @@ class _State:
 
     @property
     def errors(self) -> list[Finding]:
-        return [one for one in self.report.findings if one.severity is Severity.ERROR]
+        return [finding for finding in self.report.findings if finding.severity is Severity.ERROR]
 
     @property
     def working(self) -> set[str]:
         live = self.report.snapshot.environment.live
-        imports = {one.module for one in known_or(live.imports, ()) if one.failure is None}
+        imports = {tried.module for tried in known_or(live.imports, ()) if tried.failure is None}
         return imports | {device.name for device in live.working_devices}
 
 
@@ -86,7 +86,7 @@ class Fixer:
     def _repair(self, state: _State) -> _State:
         tried: list[tuple[str, ...]] = []
         while len(tried) < _MOST_STEPS:
-            untried = (one for one in state.installs if one[0].fix.commands not in tried)
+            untried = (step for step in state.installs if step[0].fix.commands not in tried)
             if (step := next(untried, None)) is None:
                 break
             finding, install = step
@@ -148,7 +148,7 @@ class Fixer:
             changes=tuple(_changes(before.report.snapshot, after.report.snapshot)),
             # The last check ran while this repair's own backup was still there.
             findings=tuple(
-                one for one in after.report.findings if one.rule != unfinished_repair.id
+                finding for finding in after.report.findings if finding.rule != unfinished_repair.id
             ),
             unknown=after.report.unknown,
             before=before.report,

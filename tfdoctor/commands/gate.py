@@ -49,9 +49,9 @@ def _rules_named(option: str, texts: Iterable[str]) -> list[str]:
     chosen = []
     for word in (word for text in texts for word in text.lower().replace(",", " ").split() or [""]):
         known = rule_ids()
-        found = [one for one in known if word.rstrip(".*") in (one, one.partition(".")[0])]
+        found = [rule for rule in known if word.rstrip(".*") in (rule, rule.partition(".")[0])]
         if not found:
-            areas = {one.partition(".")[0] for one in known}
+            areas = {rule.partition(".")[0] for rule in known}
             raise BadInput(f"{option}: there is no rule `{word}`.{nearest(word, [*known, *areas])}")
         chosen += found
     return chosen

@@ -40,7 +40,8 @@ def measure_scaling(
 ) -> ScaleResult:
     launcher = launching.choose(may_be_local=True)
     snapshot = target.snapshot(shipped_matrix(), quick=True)
-    environment, cpus = snapshot.environment, usable_cpus(snapshot)
+    environment = snapshot.environment
+    cpus = usable_cpus(snapshot)
     if environment.tensorflow.location is None:
         raise CannotExamine(
             f"{environment.python.executable} has no TensorFlow. See `tfdoctor check`."

@@ -16,9 +16,9 @@ MODE_NAMES: dict[Mode, str] = {"eager": "eager mode", "graph": "graph mode", "xl
 
 def select(measurements: Iterable[Measurement], **wanted: object) -> list[Measurement]:
     return [
-        one
-        for one in measurements
-        if all(getattr(one, name) == value for name, value in wanted.items())
+        measured
+        for measured in measurements
+        if all(getattr(measured, name) == value for name, value in wanted.items())
     ]
 
 
@@ -27,7 +27,7 @@ def twin(
 ) -> Measurement | None:
     """The measurement of the same case, but for these changes."""
     case = replace(of.case, **changes)
-    return next((one for one in measurements if one.case == case), None)
+    return next((measured for measured in measurements if measured.case == case), None)
 
 
 def default_beside(measured: Measurement) -> Measurement | None:
@@ -40,7 +40,7 @@ def default_beside(measured: Measurement) -> Measurement | None:
 
 
 def fastest(measurements: Iterable[Measurement]) -> Measurement:
-    return max(measurements, key=lambda one: one.value)
+    return max(measurements, key=lambda measured: measured.value)
 
 
 def gain(faster: Measurement, slower: Measurement) -> str:
@@ -53,11 +53,10 @@ def cpu_against_gpu(
 ) -> dict[int, tuple[Measurement, Measurement]]:
     """Along `axis`, the CPU at its best and the best GPU, wherever both were timed."""
     found = {}
-    for point in sorted({getattr(one, axis) for one in measurements}):
+    for point in sorted({getattr(measured, axis) for measured in measurements}):
         here = select(measurements, **{axis: point})
-        cpus, gpus = (
-            [one for one in here if one.device.startswith(kind)] for kind in ("CPU", "GPU")
-        )
+        cpus = [measured for measured in here if measured.device.startswith("CPU")]
+        gpus = [measured for measured in here if measured.device.startswith("GPU")]
         if cpus and gpus:
             found[point] = fastest(cpus), fastest(gpus)
     return found
@@ -74,7 +73,7 @@ def first_lasting_win(pairs: dict[int, tuple[Measurement, Measurement]]) -> int 
 def why_too_busy(result: BenchResult) -> str | None:
     if (result.load_of_others or 0) >= BUSY_FROM:
         return f"Other processes took {result.load_of_others:.0%} of its CPUs during the timings."
-    spread = statistics.median([one.high / one.low for one in result.measurements] or [1])
+    spread = statistics.median([timed.high / timed.low for timed in result.measurements] or [1])
     return (
         f"A typical interval's ends are {times(spread)} apart." if spread >= _NOISY_FROM else None
     )

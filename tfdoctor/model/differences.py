@@ -43,16 +43,17 @@ def importance(fact: Fact) -> tuple[int, str]:
 def differences(snapshots: Sequence[Snapshot]) -> dict[Fact, Difference]:
     """A fact that some run does not know is left out: it may well be the same."""
     tables = [facts_of(snapshot) for snapshot in snapshots]
-    environments = [snapshot.environment for snapshot in snapshots]
-    unlisted = {"package" for each in environments if isinstance(each.packages, Unknown)}
-    unlisted |= {"variable" for each in environments if each.interpreter is None}
+    unlisted = set()
+    for snapshot in snapshots:
+        if isinstance(snapshot.environment.packages, Unknown):
+            unlisted.add("package")
+        if snapshot.environment.interpreter is None:
+            unlisted.add("variable")
     found = {}
     for fact in sorted(dict.fromkeys(fact for table in tables for fact in table), key=importance):
         values = [table.get(fact) for table in tables]
-        is_known = fact.kind not in unlisted and not any(
-            isinstance(each, Unknown) for each in values
-        )
-        if is_known and len(set(values)) > 1:
+        is_unknown = fact.kind in unlisted or any(isinstance(value, Unknown) for value in values)
+        if not is_unknown and len(set(values)) > 1:
             texts = (None if value is None else str(value) for value in values)
             found[fact] = Difference(str(fact), tuple(texts))
     return found
@@ -65,16 +66,16 @@ def in_words(difference: Difference, name: str) -> str:
 
 def facts_of(snapshot: Snapshot) -> dict[Fact, object]:
     machine, allocation, environment = snapshot.machine, snapshot.allocation, snapshot.environment
-    cpu, python, unknown = machine.cpu, environment.interpreter, Unknown("")
+    cpu, gpus = machine.cpu, machine.gpus
+    python = environment.interpreter
 
     def size(mib: int | Unknown | None) -> object:
         return gibibytes(mib) if isinstance(mib, int) else mib
 
-    flags, gpus = cpu.flags, machine.gpus
+    flags = cpu.flags
     sets = flags if isinstance(flags, Unknown) else " ".join(filter(flags.__contains__, _SETS))
-    libraries = (
-        one for one in reversed(known_or(environment.cuda_libraries, ())) if one.is_searched
-    )
+    files = reversed(known_or(environment.cuda_libraries, ()))
+    libraries = (file for file in files if file.is_searched and "cudnn_" not in file.name)
     return {
         CPU: cpu.model,
         INSTRUCTION_SETS: sets,
@@ -92,10 +93,10 @@ def facts_of(snapshot: Snapshot) -> dict[Fact, object]:
         Fact("system"): environment.os.name,
         KERNEL: machine.kernel.release,
         Fact("container"): environment.os.container,
-        PYTHON: python.version if python else unknown,
-        Fact("interpreter"): python.executable if python else unknown,
+        PYTHON: python.version if python else Unknown(""),
+        Fact("interpreter"): python.executable if python else Unknown(""),
         **{Fact(name, "variable"): value for name, value in environment.variables.items()},
         **{Fact(name, "package"): version for name, version in environment.versions.items()},
-        **{Fact(one.name, "library"): one.folder for one in libraries if "cudnn_" not in one.name},
-        **{Fact(one.path, "file"): "present" for one in known_or(environment.stray_files, ())},
+        **{Fact(library.name, "library"): library.folder for library in libraries},
+        **{Fact(stray.path, "file"): "present" for stray in known_or(environment.stray_files, ())},
     }

@@ -137,7 +137,7 @@ class Environment(Record, frozen=True):
     @property
     def versions(self) -> dict[str, str]:
         """By package, of the copy that Python finds first. Empty where they are unknown."""
-        return {one.name: one.version for one in reversed(known_or(self.packages, ()))}
+        return {package.name: package.version for package in reversed(known_or(self.packages, ()))}
 
     @property
     def tensorflow_if_known(self) -> Package | None:
@@ -148,8 +148,8 @@ class Environment(Record, frozen=True):
 
     def library(self, name: str) -> Library | None:
         """The copy that the loader would take."""
-        copies = (one for one in known(self.cuda_libraries) if one.name.lower() == name.lower())
-        return next((one for one in copies if one.is_searched), None)
+        copies = (file for file in known(self.cuda_libraries) if file.name.lower() == name.lower())
+        return next((file for file in copies if file.is_searched), None)
 
     def package(self, *names: str) -> Package | None:
         """The copy that Python would import, under whichever of `names` it is installed."""

@@ -59,8 +59,8 @@ def unknown_facts(value: object, path: str = "") -> Iterator[tuple[str, Unknown]
         for name in value.__struct_fields__:
             yield from unknown_facts(getattr(value, name), f"{path}.{name}" if path else name)
     elif isinstance(value, tuple):
-        for index, item in enumerate(value):
-            yield from unknown_facts(item, f"{path}[{index}]")
+        for index, element in enumerate(value):
+            yield from unknown_facts(element, f"{path}[{index}]")
 
 
 class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

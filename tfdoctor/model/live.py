@@ -98,9 +98,9 @@ class Live(Record, frozen=True):
     def failed_imports(self) -> dict[str, Failure]:
         """By module. Running out of time is not a failure that any package is blamed for."""
         return {
-            one.module: one.failure
-            for one in known_or(self.imports, ())
-            if one.failure is not None and one.failure.how != "timed-out"
+            attempt.module: attempt.failure
+            for attempt in known_or(self.imports, ())
+            if attempt.failure is not None and attempt.failure.how != "timed-out"
         }
 
     @property
@@ -120,13 +120,12 @@ class Live(Record, frozen=True):
         return {step: failure for gpu in gpus for step, failure in gpu.failed_ops.items()}
 
     def ran_on_a_gpu(self, op: str) -> bool:
-        devices = self.working_devices
-        return any(op in one.further_ops and one.further_ops[op] is None for one in devices)
+        tried = (device.further_ops for device in self.working_devices)
+        return any(op in ops and ops[op] is None for ops in tried)
 
     def imported(self, module: str) -> bool:
-        return any(
-            one.module == module and one.failure is None for one in known_or(self.imports, ())
-        )
+        attempts = known_or(self.imports, ())
+        return any(attempt.module == module and attempt.failure is None for attempt in attempts)
 
     @property
     def tensorflow(self) -> Import | Unknown:
@@ -136,9 +135,7 @@ class Live(Record, frozen=True):
 
     @property
     def working_devices(self) -> tuple[Device, ...]:
-        if isinstance(self.devices, Unknown):
-            return ()
-        return tuple(device for device in self.devices if device.failure is None)
+        return tuple(device for device in known_or(self.devices, ()) if device.failure is None)
 
     @property
     def gpu_works(self) -> bool:

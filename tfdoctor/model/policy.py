@@ -70,10 +70,8 @@ class Policy(Entry, frozen=True):
 
 
 def nearest(word: str, valid: Iterable[str]) -> str:
-    return "".join(
-        f" The nearest valid one is `{one}`."
-        for one in difflib.get_close_matches(word, list(valid), 1, 0)
-    )
+    close = difflib.get_close_matches(word, list(valid), 1, 0)
+    return f" The nearest valid one is `{close[0]}`." if close else ""
 
 
 def version_range(text: str) -> SpecifierSet:

@@ -59,15 +59,15 @@ def admits(versions: SpecifierSet, package: Package) -> bool:
 
 def lowest(versions: SpecifierSet) -> Version:
     """Near enough: the lowest version that the range names as a start."""
-    starts = [one.version for one in versions if one.operator in ("==", ">=", ">", "~=")]
+    starts = [clause.version for clause in versions if clause.operator in ("==", ">=", ">", "~=")]
     return max(_versions(starts), default=Version("0"))
 
 
 def overlap(*ranges: SpecifierSet) -> bool:
     """Whether any version fits them all. If one does, one at or just past a bound does."""
-    bounds = _versions(one.version for versions in ranges for one in versions)
+    bounds = _versions(clause.version for versions in ranges for clause in versions)
     near = [Version(f"{bound.base_version}{more}") for bound in bounds for more in ("", ".0.0.1")]
-    return any(all(one in versions for versions in ranges) for one in [Version("0"), *near])
+    return any(all(trial in versions for versions in ranges) for trial in [Version("0"), *near])
 
 
 def _versions(texts: Iterable[str]) -> Iterator[Version]:

@@ -69,7 +69,7 @@ def compare_across_runs(
 def _verdict(
     candidate: Measurement, baseline: Measurement, is_faster: bool, is_slower: bool, widest: float
 ) -> Verdict:
-    if any(0 < len(one.samples) < FEWEST_SAMPLES for one in (candidate, baseline)):
+    if any(0 < len(measured.samples) < FEWEST_SAMPLES for measured in (candidate, baseline)):
         return "cannot tell"  # An interrupted run leaves too few for an interval.
     if is_faster or is_slower:
         return "faster" if is_faster else "slower"

@@ -17,13 +17,13 @@ def working_spots(trace: Trace) -> list[Spot]:
 
 
 def working_moments(trace: Trace) -> list[Moment]:
-    return [one for one in trace.timeline if one.activities.get("start-up", 0) < 0.5]
+    return [moment for moment in trace.timeline if moment.activities.get("start-up", 0) < 0.5]
 
 
 def mean_of(
     moments: Iterable[Moment], name: str, weight: Callable[[Moment], float] = lambda _: 1
 ) -> float | None:
-    pairs = [(getattr(one, name), one.seconds * weight(one)) for one in moments]
+    pairs = [(getattr(moment, name), moment.seconds * weight(moment)) for moment in moments]
     total = sum(seconds for value, seconds in pairs if value is not None)
     return sum((value or 0) * seconds for value, seconds in pairs) / total if total else None
 
@@ -34,7 +34,7 @@ def during(trace: Trace, spots: Sequence[Spot], name: str) -> float | None:
     return mean_of(
         working_moments(trace),
         name,
-        lambda moment: sum(moment.activities.get(one, 0) for one in activities),
+        lambda moment: sum(moment.activities.get(activity, 0) for activity in activities),
     )
 
 
@@ -72,5 +72,5 @@ def can_be_judged(trace: Trace) -> bool:
 
 def mostly_waits(trace: Trace) -> bool:
     spots = working_spots(trace)
-    waits = [one for one in spots if one.activity == "waiting"]
+    waits = [spot for spot in spots if spot.activity == "waiting"]
     return 2 * seconds_of(waits) > seconds_of(spots) and not keeps_machine_busy(trace, waits)

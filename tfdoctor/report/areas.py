@@ -47,8 +47,8 @@ class Area:
 
 def _platform(snapshot: Snapshot) -> Summary:
     environment, machine = snapshot.environment, snapshot.machine
-    wsl = known_or(machine.kernel.wsl, None)
     allocation, system = snapshot.allocation, environment.os
+    wsl = known_or(machine.kernel.wsl, None)
     total, limit = known_or(machine.memory.total_mib, 0), known_or(allocation.memory_mib, None)
     memory = gibibytes(total) if total else ""
     if limit and limit < 0.95 * total:
@@ -109,24 +109,20 @@ def _companions(environment: Environment) -> list[str]:
 
 def _cpu(snapshot: Snapshot) -> Summary:
     cpu = snapshot.machine.cpu
-    sockets, flags = known_or(cpu.sockets, 1), known_or(cpu.flags, ())
-    physical, runtime = known_or(cpu.physical, 0), snapshot.environment.live.runtime
-    kinds = (
-        f" ({cpu.performance_cores} fast, {cpu.efficiency_cores} slow)"
-        if cpu.efficiency_cores
-        else ""
-    )
-    widest = next((name for flag, name in _VECTOR_SETS.items() if flag in flags), "")
+    sockets, physical = known_or(cpu.sockets, 1), known_or(cpu.physical, 0)
+    cores = count(physical, "core")
+    if cpu.efficiency_cores:
+        cores += f" ({cpu.performance_cores} fast, {cpu.efficiency_cores} slow)"
+    flags = known_or(cpu.flags, ())
+    vectors = next((name for flag, name in _VECTOR_SETS.items() if flag in flags), "")
+    runtime = snapshot.environment.live.runtime
     picked = runtime and runtime.instructions
-    parts = [
-        (f"{sockets} x " if sockets > 1 else "") + known_or(cpu.model, "unknown model"),
-        count(physical, "core") + kinds if physical else "",
-        f"{widest} in use"
-        if picked == widest
-        else f"{widest}, {picked} in use"
-        if picked
-        else widest,
-    ]
+    if picked == vectors:
+        vectors += " in use"
+    elif picked:
+        vectors += f", {picked} in use"
+    model = (f"{sockets} x " if sockets > 1 else "") + known_or(cpu.model, "unknown model")
+    parts = [model, cores if physical else "", vectors]
     usable, logical = known_or(snapshot.allocation.cpus, 0), known_or(cpu.logical, 0)
     share = f"; may use {usable} of {count(logical, 'CPU')}" if usable and logical else ""
     status: Status = "unknown" if isinstance(cpu.model, Unknown) else "ok"
@@ -149,10 +145,10 @@ def _gpu(snapshot: Snapshot) -> Summary:
     if driver := known_or(snapshot.machine.driver.version, None):
         hardware += f", driver {driver}"
     hardware += built_for
-    if broken := [one.name for one in listed if one.failure or any(one.further_ops.values())]:
+    if broken := [device.name for device in listed if device.failed_ops]:
         return Summary("error", f"{hardware}; an op fails on {listing(broken)}")
     if listed:
-        return Summary("ok", f"{hardware}; an op ran on {listing(one.name for one in listed)}")
+        return Summary("ok", f"{hardware}; an op ran on {listing(gpu.name for gpu in listed)}")
     selected = snapshot.selected_gpus()
     if not selected:
         return Summary("info", f"{hardware}; hidden from TensorFlow")

@@ -55,7 +55,7 @@ def comparison_screen(comparison: Comparison) -> Screen:
 
 
 def outcome(name: str, figures: Iterable[Figure | None]) -> str | None:
-    verdicts = Counter(one.verdict for one in figures if one and one.verdict)
+    verdicts = Counter(figure.verdict for figure in figures if figure and figure.verdict)
     if not verdicts:
         return None
     return (

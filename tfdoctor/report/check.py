@@ -36,11 +36,10 @@ def check_screen(report: Report) -> Screen:
     add_unknown(screen, "Not checked", report.unknown)
     screen.gap()
     is_broken = any(summary.status == "error" for summary in summaries.values())
-    is_excused = is_broken and not reaches(report.findings, Severity.ERROR)
-    excuse = " The rule for that was left out, waived or made milder." * is_excused
-    screen.paragraph(
-        f"{_verdict(report)}{_on_hardware(report)}: {tally(report.findings)}.{excuse}", style="bold"
-    )
+    verdict = f"{_verdict(report)}{_on_hardware(report)}: {tally(report.findings)}."
+    if is_broken and not reaches(report.findings, Severity.ERROR):
+        verdict += " The rule for that was left out, waived or made milder."
+    screen.paragraph(verdict, style="bold")
     return screen
 
 
@@ -54,8 +53,8 @@ def _status(area: Area, own: Status, report: Report) -> str:
 
 
 def _verdict(report: Report) -> str:
-    environment = report.snapshot.environment
-    attempt, devices = environment.live.tensorflow, environment.live.working_devices
+    environment, live = report.snapshot.environment, report.snapshot.environment.live
+    attempt, devices = live.tensorflow, live.working_devices
     if environment.tensorflow.location is None:
         return "TensorFlow is not installed"
     if environment.interpreter is None:
@@ -70,10 +69,10 @@ def _verdict(report: Report) -> str:
     strays = (finding for finding in report.findings if finding.rule == "python.shadowing-file")
     if reaches(strays, Severity.ERROR):
         return "TensorFlow works, but not from this folder"
-    if environment.live.failed_imports:
-        broken = ("tf.keras" if one == "keras" else one for one in environment.live.failed_imports)
+    if live.failed_imports:
+        broken = ("tf.keras" if module == "keras" else module for module in live.failed_imports)
         return f"TensorFlow computes, but {listing(broken)} cannot be used"
-    if environment.live.gpu_works and any(any(one.further_ops.values()) for one in devices):
+    if live.gpu_works and any(device.failed_ops for device in devices):
         return "TensorFlow computes, but some ops fail on the GPU"
     if gpus := sum(device.is_gpu for device in devices):
         return f"TensorFlow works, on {count(gpus, 'GPU')}"
@@ -83,9 +82,7 @@ def _verdict(report: Report) -> str:
 def _on_hardware(report: Report) -> str:
     if not report.hardware:
         return ""
-    stopped = [
-        name for one in report.findings if one.severity is Severity.ERROR for name in one.nodes
-    ]
-    if stopped:
+    errors = (finding for finding in report.findings if finding.severity is Severity.ERROR)
+    if stopped := [name for error in errors for name in error.nodes]:
         return f", but it does not pass on {node_names(stopped)}"
     return f"; nothing known stops it on {node_names(report.hardware)}"

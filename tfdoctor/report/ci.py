@@ -27,7 +27,7 @@ def render(form: str, document: Document, screen: Screen, fail_on: str) -> str:
 
 
 def _details(finding: Finding) -> list[str]:
-    follows = [f"Follows from it: {one}" for one in finding.consequences]
+    follows = [f"Follows from it: {consequence}" for consequence in finding.consequences]
     where = filter(None, [place_and_share(finding)])
     return [*where, *finding.evidence, *follows, f"Fix: {finding.fix.summary}"]
 

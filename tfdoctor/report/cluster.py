@@ -9,7 +9,7 @@ from tfdoctor.report.findings import add_finding, add_unknown, tally
 from tfdoctor.report.screen import STATUS_STYLES, Screen
 
 _HEIGHT = 24
-_MOST_GROUPS, _MOST_FINDINGS, _MOST_UNKNOWN = 3, 6, 1
+_MOST_GROUPS, _MOST_FINDINGS = 3, 6
 
 
 def cluster_screen(report: ClusterReport) -> Screen:
@@ -46,9 +46,10 @@ def _screen(report: ClusterReport, is_short: bool) -> Screen:
                 )
                 screen.line(" " * 9, cut(" ".join(finding.evidence[:2]), 9))
             rest(len(report.findings), _MOST_FINDINGS, "finding")
-        for entry in report.unknown[:_MOST_UNKNOWN]:
-            more = f", and {len(report.unknown) - 1} more" if report.unknown[1:] else ""
-            screen.line(cut(f"Not checked: {entry.what} ({entry.why}){more}."))
+        if report.unknown:
+            first, *others = report.unknown
+            more = f", and {len(others)} more" if others else ""
+            screen.line(cut(f"Not checked: {first.what} ({first.why}){more}."))
     else:
         for finding in report.findings:
             add_finding(screen, finding)

@@ -13,7 +13,7 @@ def explanation_screen(explanation: Explanation) -> Screen:
     if explanation.snapshot and (python := explanation.snapshot.environment.interpreter):
         target = f"{with_tilde(python.executable)} (Python {python.version}, {python.layout})"
         screen.paragraph(f"Held against {target}", style="dim")
-    harmless = [one for one in explanation.findings if one.is_harmless]
+    harmless = [finding for finding in explanation.findings if finding.is_harmless]
     for finding in explanation.findings:
         if finding not in harmless:
             add_finding(screen, finding)
@@ -30,9 +30,9 @@ def explanation_screen(explanation: Explanation) -> Screen:
 
 def _add_harmless(screen: Screen, finding: Finding) -> None:
     """Briefly, so that the cause does not scroll away."""
-    where, why = (finding.log_place or "").lower(), finding.evidence[-1]
+    text = f"{finding.title} ({(finding.log_place or '').lower()}). {finding.evidence[-1]}"
     with screen.finding():
-        screen.labelled([("info  ", STATUS_STYLES["info"])], f"{finding.title} ({where}). {why}")
+        screen.labelled([("info  ", STATUS_STYLES["info"])], text)
 
 
 def _verdict(explanation: Explanation) -> str:
@@ -63,5 +63,5 @@ def rule_screen(rule: RuleDescription) -> Screen:
         screen.gap()
         screen.paragraph(paragraph)
     screen.gap()
-    screen.paragraph(f"Reported by {listing(f'`tfdoctor {one}`' for one in rule.commands)}.")
+    screen.paragraph(f"Reported by {listing(f'`tfdoctor {name}`' for name in rule.commands)}.")
     return screen

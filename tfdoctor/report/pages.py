@@ -34,9 +34,10 @@ def bench_page(result: BenchResult) -> str:
 
 
 def comparison_page(comparison: Comparison) -> str:
-    runs, differences = list(enumerate(comparison.runs)), tables.difference_table(comparison)
+    runs = list(enumerate(comparison.runs))
+    differences = tables.difference_table(comparison)
     outcomes = (
-        outcome(letter(index), (one.figures[index] for one in comparison.cases))
+        outcome(letter(index), (case.figures[index] for case in comparison.cases))
         for index, _ in runs
     )
     return _render(

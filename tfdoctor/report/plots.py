@@ -38,13 +38,11 @@ class Scale:
         powers = range(math.floor(self._low), math.ceil(self._high) + 1)
         for steps in ((1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8), (1, 2, 5), (1, 3), (1,)):
             values = [step * 10.0**power for power in powers for step in steps]
-            values = [one for one in values if self._low <= math.log10(one) <= self._high]
+            values = [value for value in values if self._low <= math.log10(value) <= self._high]
             if len(values) <= _MOST_TICKS:
                 break
-        return [
-            (self(one), short_figure(one))
-            for one in values[:: len(values) // _MOST_TICKS + 1 if len(values) > _MOST_TICKS else 1]
-        ]
+        stride = len(values) // _MOST_TICKS + 1 if len(values) > _MOST_TICKS else 1
+        return [(self(value), short_figure(value)) for value in values[::stride]]
 
 
 @dataclass
@@ -56,16 +54,14 @@ class Plot:
     crossover: float | None = None
 
     def __post_init__(self) -> None:
-        points = [point for one in self.series.values() for point in one]
+        points = [point for line in self.series.values() for point in line]
         self.xs = sorted({point.x for point in points})
         self.x = Scale(self.xs, LEFT, RIGHT)
         self.y = Scale([end for point in points for end in (point.low, point.high)], BOTTOM, TOP)
 
     def x_ticks(self) -> list[tuple[float, str]]:
-        return [
-            (self.x(one), f"{one:,.0f}")
-            for one in self.xs[:: len(self.xs) // (_MOST_TICKS + 1) + 1]
-        ]
+        stride = len(self.xs) // (_MOST_TICKS + 1) + 1
+        return [(self.x(value), f"{value:,.0f}") for value in self.xs[::stride]]
 
 
 class Bar(NamedTuple):
@@ -86,13 +82,13 @@ class RatioPlot:
 
 def _series(rows: Mapping[str, Sequence[Measurement]], axis: str) -> dict[str, list[Point]]:
     return {
-        name: sorted(Point(getattr(one, axis), one.value, one.low, one.high) for one in group)
+        name: sorted(Point(getattr(row, axis), row.value, row.low, row.high) for row in group)
         for name, group in rows.items()
     }
 
 
 def _by_device_and_mode(rows: Sequence[Measurement]) -> dict[str, list[Measurement]]:
-    keys = dict.fromkeys((one.device, one.mode) for one in rows)
+    keys = dict.fromkeys((row.device, row.mode) for row in rows)
     return {
         f"{device}, {MODE_NAMES[mode]}": select(rows, device=device, mode=mode)
         for device, mode in keys
@@ -102,16 +98,16 @@ def _by_device_and_mode(rows: Sequence[Measurement]) -> dict[str, list[Measureme
 def bench_plots(measurements: Sequence[Measurement]) -> Iterator[Plot]:
     for rows in by_workload(measurements).values():
         title, unit = title_of(rows[0]), rows[0].unit
-        plain = [one for one in rows if not one.details]
-        if len({one.size for one in plain}) > 1:
+        plain = [row for row in rows if not row.details]
+        if len({row.size for row in plain}) > 1:
             label = WORKLOADS[rows[0].workload].size_label.format(0).replace("0", "n")
             start = first_lasting_win(cpu_against_gpu(plain, "size"))
             yield Plot(title, label, unit, _series(_by_device_and_mode(plain), "size"), start)
-        if several := [one for one in rows if one.chains > 1]:
+        if several := [row for row in rows if row.chains > 1]:
             alike = [
-                one
-                for one in select(rows, size=several[0].size, mode=several[0].mode)
-                if one.is_default
+                row
+                for row in select(rows, size=several[0].size, mode=several[0].mode)
+                if row.is_default
             ]
             start = first_lasting_win(cpu_against_gpu(alike, "chains"))
             yield Plot(
@@ -121,7 +117,7 @@ def bench_plots(measurements: Sequence[Measurement]) -> Iterator[Plot]:
                 _series(_by_device_and_mode(alike), "chains"),
                 start,
             )
-        if searched := [one for one in rows if one.role]:
+        if searched := [row for row in rows if row.role]:
             first = searched[0]
             alike = select(
                 rows,
@@ -135,7 +131,7 @@ def bench_plots(measurements: Sequence[Measurement]) -> Iterator[Plot]:
             )
             lines = {
                 f"{count} inter-op" if count else "your settings": select(alike, inter_op=count)
-                for count in dict.fromkeys(one.inter_op for one in alike)
+                for count in dict.fromkeys(row.inter_op for row in alike)
             }
             yield Plot(f"{title}, by threads", "intra-op threads", unit, _series(lines, "threads"))
 
@@ -145,25 +141,27 @@ def ratio_plot(comparison: Comparison) -> RatioPlot | None:
         Bar(
             f"{letter(run)}: {case}",
             run,
-            Point(0, one.ratio, one.ratio_low or one.ratio, one.ratio_high or one.ratio),
-            one.verdict or "",
+            Point(
+                0, figure.ratio, figure.ratio_low or figure.ratio, figure.ratio_high or figure.ratio
+            ),
+            figure.verdict or "",
         )
         for case in comparison.cases
-        for run, one in enumerate(case.figures)
-        if case.is_default and one is not None and one.ratio is not None
+        for run, figure in enumerate(case.figures)
+        if case.is_default and figure is not None and figure.ratio is not None
     ]
     return RatioPlot(bars) if bars else None
 
 
 def comparison_plots(comparison: Comparison) -> Iterator[Plot]:
     """Each run at its best for each size."""
-    for cases in by_workload(one for one in comparison.cases if not one.details).values():
+    for cases in by_workload(case for case in comparison.cases if not case.details).values():
         series: dict[str, list[Point]] = {}
         for index, run in enumerate(comparison.runs):
             points = (
-                Point(case.size, one.value, one.low, one.high)
+                Point(case.size, figure.value, figure.low, figure.high)
                 for case in cases
-                if (one := case.figures[index])
+                if (figure := case.figures[index])
             )
             if best := list({point.x: point for point in sorted(points)}.values()):
                 series[f"{letter(index)}: {run.file}"] = best

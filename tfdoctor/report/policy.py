@@ -22,9 +22,10 @@ def first_policy(run: BenchResult | Snapshot) -> str:
     lines = ["# What a good node had. Delete what does not matter.", "schema_version = 1"]
     lines += _table("[require]", _required(snapshot))
     lines += _table("[require.packages]", _versions(snapshot))
-    for one in usual_products(run.measurements) if isinstance(run, BenchResult) else ():
-        floor = {"workload": one.workload, "device": one.device, "mode": one.mode}
-        speed = float(f"{_SPEED_MARGIN * one.value:.2g}")
+    products = usual_products(run.measurements) if isinstance(run, BenchResult) else ()
+    for product in products:
+        floor = {"workload": product.workload, "device": product.device, "mode": product.mode}
+        speed = float(f"{_SPEED_MARGIN * product.value:.2g}")
         lines += _table("[[floors]]", [*floor.items(), ("at_least", speed)])
     return "\n".join(lines) + "\n"
 
@@ -44,10 +45,8 @@ def _required(snapshot: Snapshot) -> Iterator[tuple[str, object]]:
     machine, environment = snapshot.machine, snapshot.environment
     if environment.interpreter is not None:
         yield "python", f"=={environment.python.minor_version}.*"
-    yield (
-        "instructions",
-        [one for one in USUAL_INSTRUCTIONS if one in known_or(machine.cpu.flags, ())],
-    )
+    flags = known_or(machine.cpu.flags, ())
+    yield "instructions", [name for name in USUAL_INSTRUCTIONS if name in flags]
     memory = usable_memory_mib(snapshot, known_or(machine.memory.total_mib, 0))
     yield "memory_gib", int(_MEMORY_MARGIN * memory / 1024)
     gpus = sum(device.is_gpu for device in environment.live.working_devices)

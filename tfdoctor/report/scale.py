@@ -51,7 +51,8 @@ def scale_screen(result: ScaleResult) -> Screen:
         for index, run in enumerate(result.runs):
             if len(set(names)) > 1 and names.index(names[index]) == index:
                 screen.line("  ", run.source)
-            done, ideal = (round(_BAR_CELLS * one / most) for one in (run.speed_up, _perfect(run)))
+            done = round(_BAR_CELLS * run.speed_up / most)
+            ideal = round(_BAR_CELLS * _perfect(run) / most)
             screen.line(f"  {run.workers:>7}  ", ("#" * done).ljust(ideal, "."))
     add_unknown(screen, "Not known", result.unknown)
     add_findings(screen, result.findings)

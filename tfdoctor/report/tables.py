@@ -45,14 +45,16 @@ def by_workload(rows: Iterable[Row]) -> dict[str, list[Row]]:
 def measurement_tables(measurements: Iterable[Measurement]) -> list[Table]:
     tables = []
     for title, table in by_workload(measurements).items():
-        modes = [mode for mode in MODES if any(one.mode == mode for one in table)]
+        modes = [mode for mode in MODES if any(timed.mode == mode for timed in table)]
         rows = []
-        for key in dict.fromkeys(replace(one.case, mode="eager") for one in table):
-            by_mode = {one.mode: one for one in table if replace(one.case, mode="eager") == key}
+        for key in dict.fromkeys(replace(timed.case, mode="eager") for timed in table):
+            by_mode = {
+                timed.mode: timed for timed in table if replace(timed.case, mode="eager") == key
+            }
             cells = [by_mode.get(mode) for mode in modes]
             rows.append([f"{key.size:,}", _where(key), *map(_with_interval, cells)])
-            if any(one.effective_per_second for one in by_mode.values()):
-                rows.append(["", "effective", *(_effective(one) for one in cells)])
+            if any(timed.effective_per_second for timed in by_mode.values()):
+                rows.append(["", "effective", *map(_effective, cells)])
             if all(cells) and modes != ["eager"] and not key.details:
                 rows.append(["", "warm-up", *map(_warm_up, cells)])
         tables.append(Table(title, ["size", "device", *modes], rows))
@@ -69,7 +71,7 @@ def comparison_tables(comparison: Comparison) -> list[Table]:
         *(cell for name in names for cell in (name, f"{name} is")),
     ]
     # A setting that only one run's search came by compares with nothing.
-    shown = (one for one in comparison.cases if one.is_default or sum(map(bool, one.figures)) > 1)
+    shown = (row for row in comparison.cases if row.is_default or sum(map(bool, row.figures)) > 1)
     return [
         Table(title, header, list(map(_compared_row, cases)))
         for title, cases in by_workload(shown).items()
@@ -78,7 +80,7 @@ def comparison_tables(comparison: Comparison) -> list[Table]:
 
 def difference_table(comparison: Comparison) -> Table:
     header = ["", *map(letter, range(len(comparison.runs)))]
-    rows = [[one.what, *map(value_or_none, one.values)] for one in comparison.differences]
+    rows = [[fact.what, *map(value_or_none, fact.values)] for fact in comparison.differences]
     return Table("What differs", header, rows)
 
 

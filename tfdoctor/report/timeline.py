@@ -31,19 +31,19 @@ class Timeline:
 
     def __init__(self, trace: Trace) -> None:
         self._trace = trace
-        self._edges = [0, *itertools.accumulate(one.seconds for one in trace.timeline)]
+        self._edges = [0, *itertools.accumulate(moment.seconds for moment in trace.timeline)]
         self.colours = {name: number for number, name in enumerate(ACTIVITIES)}
 
     def ticks(self) -> list[tuple[float, str]]:
         times = (self._edges[-1] * step / _TICKS for step in range(_TICKS + 1))
-        return [(self._x(one), f"{short_figure(one) if one else 0} s") for one in times]
+        return [(self._x(time), f"{short_figure(time) if time else 0} s") for time in times]
 
     def strips(self) -> Iterator[Strip]:
         if areas := self._activities():
             yield Strip("Where the time goes", "100%", areas, is_stacked=True)
         for title, readings in _READINGS.items():
             series = {
-                label: [getattr(one, name) or 0 for one in self._trace.timeline]
+                label: [getattr(moment, name) or 0 for moment in self._trace.timeline]
                 for label, name in readings.items()
             }
             if title == "CPUs":
@@ -60,7 +60,7 @@ class Timeline:
         areas, floor = {}, [0.0] * len(self._trace.timeline)
         for name, activities in ACTIVITIES.items():
             ceiling = [
-                below + sum(moment.activities.get(one, 0) for one in activities)
+                below + sum(moment.activities.get(activity, 0) for activity in activities)
                 for below, moment in zip(floor, self._trace.timeline, strict=True)
             ]
             if ceiling != floor:

@@ -25,14 +25,15 @@ def tune_screen(result: TuneResult) -> Screen:
     screen.paragraph(f"For {result.goal}")
     screen.gap()
     rows = [
-        [figure(statistics.median(one.values)), str(len(one.values)), _in_short(one)]
-        for one in result.trials
-        if not one.dropped
+        [figure(statistics.median(trial.values)), str(len(trial.values)), _in_short(trial)]
+        for trial in result.trials
+        if not trial.dropped
     ]
     if rows:
         screen.table(["median", "runs", "setting"], rows)
-    for trial in (one for one in result.trials if one.dropped):
-        screen.paragraph(f"Dropped: {_in_short(trial)} ({trial.dropped}).", indent=2)
+    for trial in result.trials:
+        if trial.dropped:
+            screen.paragraph(f"Dropped: {_in_short(trial)} ({trial.dropped}).", indent=2)
     add_unknown(screen, "Not tried", result.unknown)
     add_findings(screen, result.findings)
     return screen

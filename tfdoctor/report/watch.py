@@ -41,8 +41,8 @@ def watch_screen(trace: Trace) -> Screen:
 
 def shares(trace: Trace) -> dict[str, float]:
     found = {
-        name: seconds_of(one for one in trace.spots if one.activity in activities) / trace.seconds
-        for name, activities in ACTIVITIES.items()
+        name: seconds_of(spot for spot in trace.spots if spot.activity in kinds) / trace.seconds
+        for name, kinds in ACTIVITIES.items()
     }
     if trace.spots:
         found["exit, or unseen"] = 1 - sum(found.values())
@@ -52,8 +52,8 @@ def shares(trace: Trace) -> dict[str, float]:
 def summary(trace: Trace) -> list[str]:
     lines = [f"{_ending(trace.exit_status)} after {trace.seconds:,.1f} s."]
     if moments := working_moments(trace) or list(trace.timeline):
-        threads = max(one.threads for one in moments)
-        memory = gibibytes(int(max(one.memory_mib for one in trace.timeline)))
+        threads = max(moment.threads for moment in moments)
+        memory = gibibytes(int(max(moment.memory_mib for moment in trace.timeline)))
         gpu = mean_of(moments, "gpu_percent")
         lines.append(
             f"After start-up it used {mean_of(moments, 'cores'):.1f} of {trace.cpus:g} CPUs"
@@ -68,7 +68,7 @@ def verdict(trace: Trace) -> str:
         return f"{tally(trace.findings)}. Start here: {trace.findings[0].title}."
     if not can_be_judged(trace):
         return "Could not tell whether it loses time."
-    other = "other " * any(one.share for one in trace.findings)
+    other = "other " if any(finding.share for finding in trace.findings) else ""
     return f"No {other}large loss was found: no error, no warning."
 
 
@@ -77,5 +77,5 @@ def _ending(status: int | None) -> str:
         return "It was still running"
     if status >= 0:
         return f"It exited with status {status}" if status else "It finished"
-    names = {one.value: one.name for one in signal.Signals}
+    names = {member.value: member.name for member in signal.Signals}
     return f"It was ended by {names.get(-status, f'signal {-status}')}"

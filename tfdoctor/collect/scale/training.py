@@ -85,8 +85,8 @@ class Training:
             )
         self._device = ranks[0].device
         # The slowest rank sets the pace, with communication and without it.
-        shared = [max(each) for each in zip(*(rank.shared_seconds for rank in ranks), strict=True)]
-        alone = [max(each) for each in zip(*(rank.alone_seconds for rank in ranks), strict=True)]
+        shared = list(map(max, zip(*(rank.shared_seconds for rank in ranks), strict=True)))
+        alone = list(map(max, zip(*(rank.alone_seconds for rank in ranks), strict=True)))
         speed = median_with_interval([workers * self.batch / seconds for seconds in shared])
         talk = statistics.median(
             1 - part / whole for part, whole in zip(alone, shared, strict=True)

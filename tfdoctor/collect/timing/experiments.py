@@ -86,7 +86,7 @@ class Experiments:
             cases.append(replace(base, workload="peak", mode="eager", size=bits))
         cases += [replace(case, dtype="float64") for case in cases]
         with_onednn = [replace(base, onednn=True)] if self._uses_onednn() is False else []
-        label = _as(advance, "Timing one core")
+        label = _labelled(advance, "Timing one core")
         self.runner.interleave([*cases, *with_onednn], self.plan.rounds, label)
         self.runner.pool.dismiss(slot for case in with_onednn for slot in slots_of(case))
 
@@ -116,7 +116,7 @@ class Experiments:
             get_ready=get_ready,
         )
         if (best := case_at(search.best_from(default))) != usual:
-            confirm = _as(advance, f"Confirming threads for {usual.workload}")
+            confirm = _labelled(advance, f"Confirming threads for {usual.workload}")
             self.runner.interleave([best], 2 * self.plan.rounds, confirm)
             self.runner.roles[best] = "winner"
 
@@ -130,7 +130,7 @@ class Experiments:
         if (is_on := self._uses_onednn()) is None:
             return
         flipped = [replace(case, onednn=not is_on) for case in cases]
-        self.runner.interleave(flipped, self.plan.rounds, _as(advance, "Timing oneDNN"))
+        self.runner.interleave(flipped, self.plan.rounds, _labelled(advance, "Timing oneDNN"))
         self.runner.pool.dismiss(slots_of(flipped[0]))
 
     def _processes(self, usual: Case, is_behind_prefix: bool, advance: Advance) -> None:
@@ -145,9 +145,9 @@ class Experiments:
             team = replace(usual, processes=max(1, most), intra_op=1, inter_op=1)
         if most > 1:
             label = f"Timing {usual.workload} in {most} processes"
-            self.runner.interleave([team], self.plan.rounds, _as(advance, label))
+            self.runner.interleave([team], self.plan.rounds, _labelled(advance, label))
             self.runner.pool.dismiss(slots_of(team))
 
 
-def _as(advance: Advance, label: str) -> Advance:
+def _labelled(advance: Advance, label: str) -> Advance:
     return lambda _, share: advance(label, share)

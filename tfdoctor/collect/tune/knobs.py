@@ -69,7 +69,7 @@ def _switches(snapshot: Snapshot) -> Iterator[list[Adjustment]]:
     if environment.os.family != "Darwin":
         # Which is the default depends on the CPU, the system and the release.
         now = environment.variables.get(ONEDNN_SWITCH)
-        yield setting(ONEDNN_SWITCH, *(one for one in ("0", "1") if one != now))
+        yield setting(ONEDNN_SWITCH, *(value for value in ("0", "1") if value != now))
     if "auto_jit" not in (flags := os.environ.get("TF_XLA_FLAGS", "")):
         yield setting("TF_XLA_FLAGS", f"{flags} {_AUTO_CLUSTERING}".strip())
     if snapshot.machine.cpu.has_several_numa_nodes and shutil.which("numactl"):

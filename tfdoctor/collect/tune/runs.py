@@ -64,14 +64,16 @@ class Goal:
 
 
 def run_once(command: Sequence[str], goal: Goal, adjustment: Adjustment, limit: float) -> float:
-    printed: list[float | None] = [None]
+    printed: float | None = None
 
     def note_figure(lines: bytes) -> bytes:
+        nonlocal printed
         if goal.pattern is not None:
-            printed[0] = goal.last_figure(lines.decode(errors="replace")) or printed[0]
+            printed = goal.last_figure(lines.decode(errors="replace")) or printed
         return lines
 
-    words, start = [*adjustment.prefix, *command], time.perf_counter()
+    words = [*adjustment.prefix, *command]
+    start = time.perf_counter()
     try:
         child = Child(words, note_figure, variables={**os.environ, **dict(adjustment.variables)})
     except OSError as error:
@@ -79,16 +81,17 @@ def run_once(command: Sequence[str], goal: Goal, adjustment: Adjustment, limit: 
     try:
         child.close_input()
         child.wait(limit)
-        seconds, status = time.perf_counter() - start, child.exit_status()
+        seconds = time.perf_counter() - start
+        status = child.exit_status()
     finally:
         child.end(idle=False)
     if status is None:
         raise RanOutOfTime(f"it was stopped after {seconds:.0f} s")
     output = child.output.text()
-    last_words = "".join(f". Last printed: {quote(line)}" for line in output.splitlines()[-1:])
+    last_words = f". Last printed: {quote(output.splitlines()[-1])}" if output else ""
     if status:
         raise RunFailed(describe_crash(status, output).message + last_words)
-    value = seconds if goal.pattern is None else printed[0] or goal.last_figure(output)
+    value = seconds if goal.pattern is None else printed or goal.last_figure(output)
     if value is None:
         raise RunFailed(f"it printed no number above 0 that fits the pattern{last_words}")
     return value

@@ -95,7 +95,7 @@ class Tuner:
     def _confirm(self) -> None:
         """In fresh runs, since the search's winner has had luck on its side."""
         while len(self.pairs) < _MOST_PAIRS and self._left >= self._pair_seconds(self.best):
-            order = (self.best, AS_IT_IS)[:: 1 if len(self.pairs) % 2 else -1]
+            order = (self.best, AS_IT_IS) if len(self.pairs) % 2 else (AS_IT_IS, self.best)
             limit = _PATIENCE * self._pair_seconds(self.best) + _GRACE_SECONDS
             values = {adjustment: self._confirming_run(adjustment, limit) for adjustment in order}
             self.pairs.append((values[self.best], values[AS_IT_IS]))

@@ -106,9 +106,10 @@ def rows(entry: FrameType, loop: FrameType | None) -> int | None:
 def _arrays(values: Any) -> Iterator[Any]:
     for value in values:
         inner = value.values() if type(value) is dict else value
-        for item in list(inner)[:8] if type(value) in (dict, list, tuple) else [value]:
-            if type(item).__name__ in ("EagerTensor", "ndarray"):
-                yield item
+        candidates = list(inner)[:8] if type(value) in (dict, list, tuple) else [value]
+        for candidate in candidates:
+            if type(candidate).__name__ in ("EagerTensor", "ndarray"):
+                yield candidate
 
 
 def _size(dimensions: list[int | None]) -> tuple[float, int]:
@@ -124,4 +125,5 @@ def _all_ops(graph: Any) -> Iterator[Any]:
     for function in list(graph._functions.values()):
         attributes = vars(function)
         inner = attributes.get("_cached_graph") or attributes.get("graph")
-        yield from inner.get_operations() if inner else ()
+        if inner:
+            yield from inner.get_operations()

@@ -27,7 +27,7 @@ def elf_search_paths(path: str) -> tuple[list[str], list[str]]:
             if file.read(6) != _ELF_64_LITTLE:
                 return [], []
             table, size, number = _read(file, 32, "<Q14xHH")
-            segments = [_read(file, table + size * i, "<I4xQQ8xQ") for i in range(number)]
+            segments = [_read(file, table + size * row, "<I4xQQ8xQ") for row in range(number)]
             loaded = [segment[1:] for segment in segments if segment[0] == _LOAD]
             start = min(offset for kind, offset, _, _ in segments if kind == _DYNAMIC)
             tags = dict(_entries(file, start, "<qQ"))
@@ -49,7 +49,8 @@ def pe_imports(path: str) -> tuple[list[str], str | None]:
             (header,) = _read(file, 60, "<I")
             number, size, major, minor = _read(file, header, "<6xH12xH4xBB")
             (imports,) = _read(file, header + 144, "<I")
-            rows = (_read(file, header + 24 + size + 40 * i, "<12xIII") for i in range(number))
+            table = header + 24 + size
+            rows = (_read(file, table + 40 * row, "<12xIII") for row in range(number))
             sections = [(offset, address, length) for address, length, offset in rows]
             entries = list(_entries(file, _offset_of(imports, sections), "<12xI4x"))
             names = [_string(file, _offset_of(name, sections)) for (name,) in entries]

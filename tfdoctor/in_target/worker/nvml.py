@@ -64,7 +64,7 @@ class _Driver:
         return {
             "version": self._fact(nvml.nvmlSystemGetDriverVersion),
             "highest_cuda": self._fact(lambda: cuda_version(nvml.nvmlSystemGetCudaDriverVersion())),
-            "gpus": self._fact(lambda: [self._card(i) for i in range(nvml.nvmlDeviceGetCount())]),
+            "gpus": self._fact(lambda: list(map(self._card, range(nvml.nvmlDeviceGetCount())))),
         }
 
     def _card(self, index: int) -> dict[str, object]:

@@ -17,7 +17,7 @@ _POOLS = {
     "LLVM OpenMP": (r"libomp[-.\d]", ["omp_get_max_threads"]),
     "OpenBLAS": (
         r"lib(scipy_)?openblas",
-        [f"{a}openblas_get_num_threads{b}" for a in ("", "scipy_") for b in ("", "64_")],
+        [f"{lead}openblas_get_num_threads{end}" for lead in ("", "scipy_") for end in ("", "64_")],
     ),
     "MKL": (r"(lib)?mkl_rt", []),
 }

@@ -14,13 +14,13 @@ _PEOPLE = 1000.0
 
 
 def prepare(tf: Any, case: Case, in_mode: InMode) -> Workload:
-    each = ThreadPoolExecutor(_THREADS).map if case.variant else map
+    map_over = ThreadPoolExecutor(_THREADS).map if case.variant else map
 
     def complaint(totals: list[float]) -> str | None:
         return None if all(abs(total - _PEOPLE) < 1e-6 for total in totals) else "people were lost"
 
     def call() -> list[float]:
-        return list(each(_simulate, range(_PER_CALL), [case.size] * _PER_CALL))
+        return list(map_over(_simulate, range(_PER_CALL), [case.size] * _PER_CALL))
 
     return Workload(call, _PER_CALL, complaint)
 
