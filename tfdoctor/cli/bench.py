@@ -1,16 +1,13 @@
-from pathlib import Path
-
 import click
 
 from tfdoctor.base.errors import INTERRUPTED, BadInput
-from tfdoctor.cli.output_options import html_option, output_options
+from tfdoctor.cli.options import OutputOptions, html_option, output_options
 from tfdoctor.cli.target_options import target_options
 from tfdoctor.commands.bench import run_bench
 from tfdoctor.commands.target import TargetOptions
 from tfdoctor.knowledge.workloads import CHOICES, chosen_workloads
 from tfdoctor.model.findings import Severity, reaches
 from tfdoctor.report.bench import bench_screen
-from tfdoctor.report.destination import Destination
 from tfdoctor.report.pages import bench_page
 
 
@@ -34,13 +31,7 @@ def _parse_workloads(_: click.Context, __: click.Parameter, text: str | None) ->
 @output_options
 @html_option
 def bench(
-    quick: bool,
-    full: bool,
-    only: list[str] | None,
-    target: TargetOptions,
-    form: str | None,
-    output: Path | None,
-    html: Path | None,
+    quick: bool, full: bool, only: list[str] | None, target: TargetOptions, output: OutputOptions
 ) -> int:
     """Measure this machine, and advise on device, mode, threads, precision and a rebuild.
 
@@ -50,8 +41,7 @@ def bench(
     """
     if quick and full:
         raise click.UsageError("Give --quick or --full, not both.")
-    destination = Destination(form, output, html=html)
+    destination = output.destination()
     result = run_bench(target, quick=quick, full=full, only=only)
-    destination.deliver(result, bench_screen(result))
-    destination.deliver_page(lambda: bench_page(result))
+    destination.deliver(result, bench_screen(result), page=lambda: bench_page(result))
     return INTERRUPTED if result.was_interrupted else int(reaches(result.findings, Severity.ERROR))

@@ -4,7 +4,7 @@ import click
 
 from tfdoctor.cli.gate_options import gate_options
 from tfdoctor.cli.launcher_options import launcher_options
-from tfdoctor.cli.output_options import PATH, output_options
+from tfdoctor.cli.options import PATH, OutputOptions, output_options
 from tfdoctor.cli.target_options import matrix_option, quick_option, target_options
 from tfdoctor.commands.cluster import merge_saved, saved_reports, visit_nodes
 from tfdoctor.commands.gate import GateOptions
@@ -12,7 +12,6 @@ from tfdoctor.commands.launcher import LauncherOptions
 from tfdoctor.commands.target import TargetOptions
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.report.cluster import cluster_screen
-from tfdoctor.report.destination import Destination
 
 
 @click.command()
@@ -49,8 +48,7 @@ def cluster(
     matrix: Matrix,
     gating: GateOptions,
     target: TargetOptions,
-    form: str | None,
-    output: Path | None,
+    output: OutputOptions,
 ) -> int:
     """Check every node, group those that are alike, and name the odd, slow and dead ones.
 
@@ -65,7 +63,7 @@ def cluster(
             "--from starts nothing: leave out --nodes, --quick, --bench, --python and --via."
         )
     files = saved_reports(folder) if folder else []
-    destination = Destination(form, output, inputs=[*files, *gating.files])
+    destination = output.destination(*files, *gating.files)
     if folder:
         report = merge_saved(files, matrix, gating)
     else:

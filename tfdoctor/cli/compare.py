@@ -2,11 +2,10 @@ from pathlib import Path
 
 import click
 
-from tfdoctor.cli.output_options import PATH, html_option, output_options
+from tfdoctor.cli.options import PATH, OutputOptions, html_option, output_options
 from tfdoctor.commands.compare import run_compare
 from tfdoctor.model.findings import Severity, reaches
 from tfdoctor.report.bench import comparison_screen
-from tfdoctor.report.destination import Destination
 from tfdoctor.report.pages import comparison_page
 
 _MOST_RUNS = 26  # The screen names them A to Z.
@@ -32,13 +31,7 @@ def _parse_percent(_: click.Context, __: click.Parameter, text: str | None) -> f
 )
 @output_options
 @html_option
-def compare(
-    files: tuple[Path, ...],
-    fail_if_slower: float | None,
-    form: str | None,
-    output: Path | None,
-    html: Path | None,
-) -> int:
+def compare(files: tuple[Path, ...], fail_if_slower: float | None, output: OutputOptions) -> int:
     """Set saved bench runs or snapshots against the first, and say why they differ.
 
     \b
@@ -47,8 +40,9 @@ def compare(
     """
     if not 2 <= len(files) <= _MOST_RUNS:
         raise click.UsageError(f"Give 2 to {_MOST_RUNS} files saved by `bench` or `snapshot`.")
-    destination = Destination(form, output, inputs=files, html=html)
+    destination = output.destination(*files)
     comparison = run_compare(files, fail_if_slower)
-    destination.deliver(comparison, comparison_screen(comparison))
-    destination.deliver_page(lambda: comparison_page(comparison))
+    destination.deliver(
+        comparison, comparison_screen(comparison), page=lambda: comparison_page(comparison)
+    )
     return int(reaches(comparison.findings, Severity.ERROR))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from tfdoctor.cli.output_options import PATH, output_options
+from tfdoctor.cli.options import OutputOptions, choice, file_option, output_options
 from tfdoctor.cli.target_options import matrix_option, target_options
 from tfdoctor.commands.explain import run_explain
 from tfdoctor.commands.rules import describe_rule
@@ -12,7 +12,6 @@ from tfdoctor.commands.target import TargetOptions
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.explanations import RuleList
 from tfdoctor.model.findings import fails
-from tfdoctor.report.destination import Destination
 from tfdoctor.report.explain import explanation_screen, rule_screen
 
 _PIPE = "-"
@@ -21,16 +20,10 @@ _MAY_BE_A_RULE = re.compile(r"[a-z0-9_.-]+(?<!\.log|\.txt|\.out|\.err)(?<!\.ipyn
 
 @click.command()
 @click.argument("subject", metavar="FILE|-|RULE")
-@click.option(
-    "--snapshot",
-    "saved",
-    type=PATH,
-    metavar="FILE",
-    help="Confirm the findings against a saved snapshot.",
-)
+@file_option("--snapshot", "saved", help="Confirm the findings against a saved snapshot.")
 @click.option(
     "--fail-on",
-    type=click.Choice(["error", "warning", "never"], case_sensitive=False),
+    type=choice(["error", "warning", "never"]),
     default="error",
     help="The least severe finding that gives exit code 1. Default: error.",
 )
@@ -38,13 +31,7 @@ _MAY_BE_A_RULE = re.compile(r"[a-z0-9_.-]+(?<!\.log|\.txt|\.out|\.err)(?<!\.ipyn
 @target_options
 @output_options
 def explain(
-    subject: str,
-    saved: Path | None,
-    fail_on: str,
-    matrix: Matrix,
-    target: TargetOptions,
-    form: str | None,
-    output: Path | None,
+    subject: str, fail_on: str, matrix: Matrix, target: TargetOptions, output: OutputOptions
 ) -> int:
     """Find the cause in a log, a traceback or a notebook; or describe a rule.
 
@@ -57,16 +44,12 @@ def explain(
       python train.py 2>&1 | tfdoctor explain -
       tfdoctor explain gpu.library-missing
     """
-    destination = Destination(form, output, inputs=[Path(subject), *filter(None, [saved])])
-    # A file of that name wins.
-    if (
-        subject != _PIPE
-        and not os.path.exists(subject)
-        and _MAY_BE_A_RULE.fullmatch(subject.lower())
-    ):
+    destination = output.destination(Path(subject), *target.files)
+    may_be_a_rule = subject != _PIPE and _MAY_BE_A_RULE.fullmatch(subject.lower())
+    if may_be_a_rule and not os.path.exists(subject):  # A file of that name wins.
         rule = describe_rule(subject)
         destination.deliver(RuleList(rules=(rule,)), rule_screen(rule))
         return 0
-    explanation = run_explain(None if subject == _PIPE else subject, matrix, target, saved)
+    explanation = run_explain(None if subject == _PIPE else subject, matrix, target)
     destination.deliver(explanation, explanation_screen(explanation), fail_on=fail_on)
     return int(fails(explanation.findings, fail_on))

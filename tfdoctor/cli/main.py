@@ -14,8 +14,8 @@ import click
 from tfdoctor.base.command_log import COMMAND_LOG
 from tfdoctor.base.errors import INTERRUPTED, SHELL_SIGNAL_OFFSET, CannotExamine, DoctorError
 from tfdoctor.base.version import __version__
-from tfdoctor.report.destination import complain
 from tfdoctor.report.screen import printable
+from tfdoctor.report.stderr import complain
 
 COMMANDS = (
     "check",

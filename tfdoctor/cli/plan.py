@@ -1,8 +1,6 @@
-from pathlib import Path
-
 import click
 
-from tfdoctor.cli.output_options import output_options
+from tfdoctor.cli.options import OutputOptions, output_options
 from tfdoctor.cli.target_options import matrix_option, snapshot_option, target_options
 from tfdoctor.commands.plan import run_plan
 from tfdoctor.commands.target import TargetOptions
@@ -18,12 +16,7 @@ from tfdoctor.report.repair import plan_screen, requirements_file
 @target_options
 @output_options
 def plan(
-    packages: tuple[str, ...],
-    saved: Path | None,
-    matrix: Matrix,
-    target: TargetOptions,
-    form: str | None,
-    output: Path | None,
+    packages: tuple[str, ...], matrix: Matrix, target: TargetOptions, output: OutputOptions
 ) -> int:
     """Choose the newest TensorFlow that works here with these packages.
 
@@ -33,9 +26,9 @@ def plan(
     Example:
       tfdoctor plan tensorflow-probability --output requirements.txt
     """
-    destination = Destination(form, output, inputs=[saved] if saved else [])
-    chosen = run_plan(packages, target, matrix, saved)
+    destination = output.destination(*target.files)
+    chosen = run_plan(packages, target, matrix)
     if not chosen.requirements and destination.saves_text:
-        destination = Destination(form, None)  # An empty file would replace a good one.
+        destination = Destination(output.form, None)  # An empty file would replace a good one.
     destination.deliver(chosen, plan_screen(chosen), saved_text=requirements_file(chosen))
     return 0 if chosen.requirements else 1

@@ -4,14 +4,20 @@ from pathlib import Path
 import click
 
 from tfdoctor.cli.launcher_options import launcher_options
-from tfdoctor.cli.output_options import PATH, html_option, output_options
+from tfdoctor.cli.options import (
+    PATH,
+    OutputOptions,
+    choice,
+    file_option,
+    html_option,
+    output_options,
+)
 from tfdoctor.cli.target_options import target_options
 from tfdoctor.commands.launcher import LauncherOptions
 from tfdoctor.commands.scale import measure_scaling, read_scaling
 from tfdoctor.commands.target import TargetOptions
 from tfdoctor.model.findings import Severity, reaches
 from tfdoctor.model.scaling import MODELS, STRATEGIES
-from tfdoctor.report.destination import Destination
 from tfdoctor.report.pages import scale_page
 from tfdoctor.report.scale import scale_screen
 
@@ -24,13 +30,7 @@ def _parse_workers(_: click.Context, __: click.Parameter, text: str | None) -> l
 
 
 @click.command()
-@click.option(
-    "--log",
-    multiple=True,
-    type=PATH,
-    metavar="FILE...",
-    help="Read these logs, and train nothing.",
-)
+@file_option("--log", multiple=True, metavar="FILE...", help="Read these logs, and train nothing.")
 @click.argument("more_logs", nargs=-1, type=PATH, metavar="")
 @click.option(
     "--skip-epochs",
@@ -45,9 +45,7 @@ def _parse_workers(_: click.Context, __: click.Parameter, text: str | None) -> l
     callback=_parse_workers,
     help="Train on 1, 2, 4, ... N workers, or on a list such as 1,3,6. With --log, each run's.",
 )
-@click.option(
-    "--model", default="small", type=click.Choice(MODELS, case_sensitive=False), show_default=True
-)
+@click.option("--model", default="small", type=choice(MODELS), show_default=True)
 @click.option(
     "--batch-size",
     type=click.IntRange(1, 1 << 20),
@@ -55,7 +53,7 @@ def _parse_workers(_: click.Context, __: click.Parameter, text: str | None) -> l
 )
 @click.option(
     "--strategy",
-    type=click.Choice(list(STRATEGIES), case_sensitive=False),
+    type=choice(list(STRATEGIES)),
     help="Default: mirrored, and also horovod where it is installed.",
 )
 @launcher_options("local", "slurm", "mpirun")
@@ -72,9 +70,7 @@ def scale(
     strategy: str | None,
     launching: LauncherOptions,
     target: TargetOptions,
-    form: str | None,
-    output: Path | None,
-    html: Path | None,
+    output: OutputOptions,
 ) -> int:
     """Measure how data-parallel training scales over workers, or read that from logs.
 
@@ -85,12 +81,11 @@ def scale(
     """
     if more_logs and not log:
         raise click.UsageError(f"To read {more_logs[0]} as a log, put --log before it.")
-    destination = Destination(form, output, inputs=[*log, *more_logs], html=html)
+    destination = output.destination(*log, *more_logs)
     if log:
         result = read_scaling([*log, *more_logs], skip_epochs, workers, batch_size)
     else:
         batch = batch_size or (32 if model == "small" else 4)
         result = measure_scaling(workers, model, batch, strategy, launching, target)
-    destination.deliver(result, scale_screen(result))
-    destination.deliver_page(lambda: scale_page(result))
+    destination.deliver(result, scale_screen(result), page=lambda: scale_page(result))
     return int(reaches(result.findings, Severity.ERROR))

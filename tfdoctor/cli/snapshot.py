@@ -2,13 +2,12 @@ from pathlib import Path
 
 import click
 
-from tfdoctor.cli.output_options import PATH, output_options
+from tfdoctor.cli.options import PATH, OutputOptions, output_options
 from tfdoctor.cli.target_options import matrix_option, quick_option, target_options
 from tfdoctor.commands.snapshot import run_snapshot
 from tfdoctor.commands.target import TargetOptions
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.report.check import snapshot_screen
-from tfdoctor.report.destination import Destination
 
 
 @click.command()
@@ -23,12 +22,7 @@ from tfdoctor.report.destination import Destination
 @target_options
 @output_options
 def snapshot(
-    quick: bool,
-    sysroot: Path | None,
-    matrix: Matrix,
-    target: TargetOptions,
-    form: str | None,
-    output: Path | None,
+    quick: bool, sysroot: Path | None, matrix: Matrix, target: TargetOptions, output: OutputOptions
 ) -> None:
     """Save the facts as JSON, for `check --snapshot` to judge anywhere.
 
@@ -36,7 +30,7 @@ def snapshot(
     Example:
       tfdoctor snapshot --output node17.json
     """
-    destination = Destination(form, output)
+    destination = output.destination()
     if sysroot is not None and target.is_named:
         raise click.UsageError("--sysroot is the target: leave out --python and --via.")
     facts = run_snapshot(target, matrix, quick, sysroot)

@@ -2,11 +2,9 @@ from pathlib import Path
 
 import click
 
-from tfdoctor.base.errors import INTERRUPTED, BadInput
-from tfdoctor.cli.asking import agrees
-from tfdoctor.cli.output_options import output_options
+from tfdoctor.base.errors import INTERRUPTED
+from tfdoctor.cli.options import OutputOptions, output_options
 from tfdoctor.commands.tune import goal_of, run_tune
-from tfdoctor.report.destination import Destination
 from tfdoctor.report.tune import tune_screen
 
 
@@ -30,8 +28,7 @@ def tune(
     maximize: str | None,
     minimize: str | None,
     yes: bool,
-    form: str | None,
-    output: Path | None,
+    output: OutputOptions,
 ) -> int:
     """Find the fastest threads, oneDNN, XLA, device and NUMA settings for a command.
 
@@ -42,13 +39,7 @@ def tune(
     if maximize is not None and minimize is not None:
         raise click.UsageError("Give --maximize or --minimize, not both.")
     goal = goal_of(maximize, minimize)
-    destination = Destination(form, output, inputs=list(map(Path, command)))
-
-    def confirm() -> None:
-        risk = f"The command will run many times in {budget} s, and may overwrite its own outputs."
-        if not yes and not agrees(f"{risk} Go on?"):
-            raise BadInput("Nothing was run. --yes runs it without asking.")
-
-    result, was_interrupted = run_tune(command, goal, budget, confirm)
+    destination = output.destination(*map(Path, command))
+    result, was_interrupted = run_tune(command, goal, budget, must_ask=not yes)
     destination.deliver(result, tune_screen(result))
     return INTERRUPTED if was_interrupted else 0

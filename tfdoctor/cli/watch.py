@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from tfdoctor.cli.output_options import PATH, html_option, output_options
+from tfdoctor.cli.options import OutputOptions, file_option, html_option, output_options
 from tfdoctor.commands.watch import judge_saved_trace, watch_command
 from tfdoctor.model.trace import Trace
 from tfdoctor.report.destination import Destination
@@ -18,22 +18,11 @@ from tfdoctor.report.destination import Destination
     metavar="SECONDS",
     help="Report after this long, and let the command run on unwatched.",
 )
-@click.option(
-    "--trace",
-    "saved",
-    type=PATH,
-    metavar="FILE",
-    help="Judge a trace that --output saved, and run nothing.",
-)
+@file_option("--trace", "saved", help="Judge a trace that --output saved, and run nothing.")
 @output_options
 @html_option
 def watch(
-    command: tuple[str, ...],
-    duration: int | None,
-    saved: Path | None,
-    form: str | None,
-    output: Path | None,
-    html: Path | None,
+    command: tuple[str, ...], duration: int | None, saved: Path | None, output: OutputOptions
 ) -> int:
     """Run a script unchanged, and say where it loses time. The report goes to stderr.
 
@@ -44,17 +33,16 @@ def watch(
     if bool(command) == bool(saved):
         raise click.UsageError("Give either a command, as in `-- python train.py`, or --trace.")
     if saved:
-        _report(judge_saved_trace(saved), Destination(form, output, [saved], html))
+        _report(judge_saved_trace(saved), output.destination(saved))
         return 0
-    destination = Destination(form, output, list(map(Path, command)), html, to_stderr=True)
+    destination = output.destination(*map(Path, command), to_stderr=True)
     return watch_command(command, duration, lambda trace: _report(trace, destination))
 
 
 def _report(trace: Trace, destination: Destination) -> None:
     from tfdoctor.report.watch import watch_screen
 
-    destination.deliver(trace, watch_screen(trace), fail_on="warning")
-    destination.deliver_page(lambda: _page(trace))
+    destination.deliver(trace, watch_screen(trace), fail_on="warning", page=lambda: _page(trace))
 
 
 def _page(trace: Trace) -> str:

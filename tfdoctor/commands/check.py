@@ -18,16 +18,15 @@ def run_check(
     gating: GateOptions,
     *,
     quick: bool,
-    saved: Path | None = None,
     hardware: Sequence[Path] = (),
 ) -> Report:
     stems = [file.stem for file in hardware]
     names = stems if len(set(stems)) == len(stems) else list(map(str, hardware))
     nodes = [(scrub(name), load_snapshot(file)) for name, file in zip(names, hardware, strict=True)]
-    run = target.snapshot_or_run(matrix, quick=quick, saved=saved)
+    run = target.snapshot_or_run(matrix, quick=quick)
     timings = run if isinstance(run, BenchResult) and not nodes else None
     workloads = {floor.workload for floor in gating.gate.policy.floors}
-    if workloads and not (saved or quick or nodes):
+    if workloads and not (target.saved or quick or nodes):
         from tfdoctor.commands.bench import run_bench  # Only a policy with floors needs it.
 
         timings = run_bench(target, quick=True, only=workloads)

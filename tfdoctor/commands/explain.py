@@ -4,7 +4,6 @@ import contextlib
 import functools
 import os
 import sys
-from pathlib import Path
 from typing import BinaryIO
 
 from tfdoctor.base.errors import BadInput
@@ -16,16 +15,14 @@ from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.explanations import Explanation
 
 
-def run_explain(
-    file: str | None, matrix: Matrix, target: TargetOptions, saved: Path | None
-) -> Explanation:
+def run_explain(file: str | None, matrix: Matrix, target: TargetOptions) -> Explanation:
     """Without a file, it reads standard input."""
-    look = functools.partial(target.snapshot, matrix, quick=False, saved=saved)
+    look = functools.partial(target.snapshot, matrix, quick=False)
     name = "standard input" if file is None else scrub_log(file)
     try:
         with _standard_input() if file is None else open(file, "rb") as stream:
             log = read_log(stream, name)
-            return explain_log(log, matrix, look if saved or target.is_named else None)
+            return explain_log(log, matrix, look if target.saved or target.is_named else None)
     except OSError as error:
         raise BadInput(f"Cannot read {name}: {error.strerror}.") from None
 

@@ -1,12 +1,13 @@
 """Applies the findings' installs one cause at a time, and keeps the result only if it is better."""
 
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Protocol
 
 from tfdoctor.base.errors import BadInput, DoctorError
 from tfdoctor.collect.backup import Backup
 from tfdoctor.collect.installer import InstallerFailed, run_installer, signals_ignored
+from tfdoctor.commands.target import TargetOptions
 from tfdoctor.diagnose import check
 from tfdoctor.diagnose.check.packages.integrity import unfinished_repair
 from tfdoctor.diagnose.check.verdict import as_report
@@ -18,15 +19,12 @@ from tfdoctor.model.facts import known_or
 from tfdoctor.model.findings import Finding, Report, Severity
 from tfdoctor.model.plans import Outcome, Repair
 from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.report.findings import add_finding
+from tfdoctor.report.screen import Screen
+from tfdoctor.report.stderr import agrees, tell
 
 # One fault can hide another: TensorFlow Probability's appear only once TensorFlow imports.
 _MOST_STEPS = 5
-
-
-class User(Protocol):
-    def agrees_to_fix(self, finding: Finding) -> bool: ...
-    def agrees_to_restore(self, folder: str) -> bool: ...
-    def tell(self, message: str) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -47,9 +45,9 @@ class _State:
 
 @dataclass
 class Fixer:
-    examine: Callable[[], Snapshot]
+    target: TargetOptions
     matrix: Matrix
-    user: User
+    always_agrees: bool
     _commands: list[str] = field(default_factory=list)
 
     def run(self) -> Repair:
@@ -60,7 +58,7 @@ class Fixer:
             return self._result("left-to-you", before, before, why)
         if not before.installs:
             return self._result("left-to-you", before, before, "no install can repair this")
-        if not self.user.agrees_to_fix(before.installs[0][0]):
+        if not self._agrees_to_fix(before.installs[0][0]):
             return self._result("declined", before, before)
         backup = Backup(before.report.snapshot.environment.python)
         try:
@@ -90,20 +88,27 @@ class Fixer:
             if (step := next(untried, None)) is None:
                 break
             finding, install = step
-            if tried and not self.user.agrees_to_fix(finding):
+            if tried and not self._agrees_to_fix(finding):
                 break
             tried.append(finding.fix.commands)
             commands = commands_for(install.change, state.report.snapshot.environment)
             for words, text in zip(commands, finding.fix.commands, strict=True):
                 self._commands.append(text)
-                self.user.tell(f"Running: {text}")
+                tell(f"Running: {text}")
                 run_installer(words)
-            self.user.tell("Checking again.")
+            tell("Checking again.")
             state = self._diagnose()
         return state
 
+    def _agrees_to_fix(self, finding: Finding) -> bool:
+        screen = Screen()
+        add_finding(screen, finding)
+        screen.show(sys.stderr)
+        question = "Apply this fix? It is undone unless a new check is better."
+        return self.always_agrees or agrees(question)
+
     def _diagnose(self) -> _State:
-        snapshot = self.examine()
+        snapshot = self.target.snapshot(self.matrix, quick=False)
         diagnosis = judge(check.RULES.all(), snapshot, self.matrix, target=snapshot)
         installs = [
             (claim.finding, claim.remedy)
@@ -121,14 +126,15 @@ class Fixer:
         backup.require_abandoned()
         if not state.errors:
             backup.discard()
-        elif self.user.agrees_to_restore(str(backup.folder)):
-            self._roll_back(backup)
-        else:
+            return self._diagnose()
+        tell(f"An earlier repair did not finish. The files from before it are in {backup.folder}.")
+        if not (self.always_agrees or agrees("Put them back first?")):
             raise BadInput(f"Nothing was changed. To go on without it, delete {backup.folder}.")
+        self._roll_back(backup)
         return self._diagnose()
 
     def _roll_back(self, backup: Backup) -> None:
-        self.user.tell("Putting every file back as it was.")
+        tell("Putting every file back as it was.")
         try:
             with signals_ignored():
                 backup.restore()

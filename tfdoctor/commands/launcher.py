@@ -1,21 +1,31 @@
 """Which launcher starts something on a cluster's nodes."""
 
 import os
+import shlex
 import shutil
-from dataclasses import dataclass
 from pathlib import Path
 
 from tfdoctor.base.errors import BadInput
 from tfdoctor.collect.cluster.launchers import Launcher, Mpirun, Slurm, require_program
 
 
-@dataclass(frozen=True)
 class LauncherOptions:
-    name: str | None
-    partition: str | None
-    for_slurm: list[str]
-    hostfile: Path | None
-    extra: list[str]
+    def __init__(
+        self,
+        launcher: str | None,
+        partition: str | None,
+        account: str | None,
+        gres: str | None,
+        hostfile: Path | None,
+        launcher_args: str,
+    ) -> None:
+        self.name, self.partition, self.hostfile = launcher, partition, hostfile
+        named = {"account": account, "gres": gres}
+        self.for_slurm = [f"--{option}={value}" for option, value in named.items() if value]
+        try:
+            self.extra = shlex.split(launcher_args)
+        except ValueError as error:
+            raise BadInput(f"--launcher-args cannot be read as options: {error}.") from None
 
     def choose(
         self, *, may_be_local: bool, more_for_slurm: tuple[str, ...] = ()

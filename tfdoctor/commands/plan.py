@@ -1,7 +1,6 @@
 """`plan`: the newest set of packages that works on the target."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from tfdoctor.commands.target import TargetOptions
 from tfdoctor.diagnose.plan.verdict import make_plan
@@ -9,7 +8,5 @@ from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.plans import Plan
 
 
-def run_plan(
-    packages: Sequence[str], target: TargetOptions, matrix: Matrix, saved: Path | None
-) -> Plan:
-    return make_plan(packages, target.snapshot(matrix, quick=True, saved=saved), matrix)
+def run_plan(packages: Sequence[str], target: TargetOptions, matrix: Matrix) -> Plan:
+    return make_plan(packages, target.snapshot(matrix, quick=True), matrix)

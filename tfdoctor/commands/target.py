@@ -25,6 +25,7 @@ class TargetOptions:
     python: str | None
     via: str | None
     timeout: float | None
+    saved: Path | None = None  # A snapshot or a bench result that stands in for the target.
 
     def __post_init__(self) -> None:
         seconds, longest = self.timeout, _LONGEST_TIMEOUT_SECONDS
@@ -37,6 +38,10 @@ class TargetOptions:
         return self.python is not None or self.via is not None
 
     @property
+    def files(self) -> list[Path]:
+        return [self.saved] if self.saved else []
+
+    @property
     def limits(self) -> Limits:
         return DEFAULT_LIMITS if self.timeout is None else Limits(self.timeout, self.timeout)
 
@@ -46,13 +51,11 @@ class TargetOptions:
         with ProgressDisplay() as progress, Worker(target, self.limits, progress.waiting) as worker:
             yield worker, progress
 
-    def snapshot(self, matrix: Matrix, *, quick: bool, saved: Path | None = None) -> Snapshot:
-        return snapshot_of(self.snapshot_or_run(matrix, quick=quick, saved=saved))
+    def snapshot(self, matrix: Matrix, *, quick: bool) -> Snapshot:
+        return snapshot_of(self.snapshot_or_run(matrix, quick=quick))
 
-    def snapshot_or_run(
-        self, matrix: Matrix, *, quick: bool, saved: Path | None
-    ) -> Snapshot | BenchResult:
-        if saved is None:
+    def snapshot_or_run(self, matrix: Matrix, *, quick: bool) -> Snapshot | BenchResult:
+        if self.saved is None:
             with self.open() as (worker, _):
                 return take_snapshot(LiveTensorFlow(worker), matrix, quick=quick)
-        return load_snapshot_or_run(saved)
+        return load_snapshot_or_run(self.saved)

@@ -14,7 +14,7 @@ from tfdoctor.collect.watch.totals import SamplerFolder
 from tfdoctor.knowledge.matrix.load import shipped_matrix
 from tfdoctor.model.findings import Finding
 from tfdoctor.model.trace import Trace
-from tfdoctor.report.destination import complain
+from tfdoctor.report.stderr import complain
 
 
 def watch_command(

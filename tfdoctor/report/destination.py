@@ -12,7 +12,7 @@ import msgspec
 
 from tfdoctor.base.errors import BadInput
 from tfdoctor.model.document import SCHEMA_VERSION, Document
-from tfdoctor.report.screen import Screen, printable
+from tfdoctor.report.screen import Screen
 
 _FORMS_BY_SUFFIX = {".txt": "text", ".log": "text", ".md": "markdown", ".xml": "junit"}
 
@@ -49,13 +49,6 @@ class Destination:
             if self._file is not None and html.resolve() == self._file.resolve():
                 raise BadInput(f"--html and --output both name {html}. Give two names.")
 
-    def deliver_page(self, render: Callable[[], str]) -> None:
-        if self._html is not None:
-            try:
-                _write(self._html, render())
-            except OSError as error:
-                raise BadInput(f"Cannot write {self._html}: {error.strerror}.") from None
-
     @property
     def _saved_form(self) -> str | None:
         if self._file is None:
@@ -73,8 +66,9 @@ class Destination:
         default_form: str = "text",
         saved_text: str | None = None,
         fail_on: str = "error",
+        page: Callable[[], str] | None = None,
     ) -> None:
-        """`saved_text` goes into a text file in place of the screen."""
+        """`saved_text` goes into a text file in place of the screen. `page` is for --html."""
         form = self._saved_form or self._form or default_form
         if form == "text":
             text = saved_text or screen.plain_text()
@@ -86,14 +80,19 @@ class Destination:
             text = ci.render(form, document, screen, fail_on)
         if self._file is None:
             _show(screen if form == "text" else text, self._stream)
-            return
-        try:
-            _write(self._file, text)
-        except OSError as error:
-            _show(screen, self._stream)
-            raise BadInput(f"Cannot write {self._file}: {error.strerror}.") from None
-        if self._form is None:
-            _show(screen, self._stream)
+        else:
+            try:
+                _write(self._file, text)
+            except OSError as error:
+                _show(screen, self._stream)
+                raise BadInput(f"Cannot write {self._file}: {error.strerror}.") from None
+            if self._form is None:
+                _show(screen, self._stream)
+        if page and self._html is not None:
+            try:
+                _write(self._html, page())
+            except OSError as error:
+                raise BadInput(f"Cannot write {self._html}: {error.strerror}.") from None
 
 
 def write_new_text(text: str, file: Path | None) -> None:
@@ -105,11 +104,6 @@ def write_new_text(text: str, file: Path | None) -> None:
             new.write(text)
     except OSError as error:
         raise BadInput(f"Cannot write {file}: {error.strerror}.") from None
-
-
-def complain(message: str) -> None:
-    lines = "\n".join(map(printable, message.split("\n")))
-    print(f"tfdoctor: {lines}", file=sys.stderr)
 
 
 def _show(result: Screen | str, stream: TextIO) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from tfdoctor.model.findings import Finding
 from tfdoctor.report.screen import printable
+from tfdoctor.report.stderr import tell
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
@@ -45,7 +46,7 @@ class ProgressDisplay:
                 return
             if seconds >= self._next_reminder.get(what, min(_SLOW_AFTER_SECONDS, limit / 2)):
                 self._next_reminder[what] = seconds + _REMIND_EVERY_SECONDS
-                self._print(
+                tell(
                     f"Still waiting for {what}: {seconds:.0f} s of {limit:g} s. "
                     "--timeout SECONDS allows more."
                 )
@@ -59,19 +60,14 @@ class ProgressDisplay:
                 self._draw(label, share, 1)
             elif label != self._label:
                 self._label = label
-                self._print(
-                    f"[{'#' * int(_BAR_CELLS * share):.<{_BAR_CELLS}}] {share:4.0%} {label}"
-                )
+                tell(f"[{'#' * int(_BAR_CELLS * share):.<{_BAR_CELLS}}] {share:4.0%} {label}")
 
     def warn(self, finding: Finding) -> None:
         """Someone at a terminal gets a moment to stop it."""
         pause = f" Ctrl-C within {_PAUSE_SECONDS} s stops it." if self._in_terminal else ""
         with self._lock:
-            self._print(f"Warning: {finding.title}. {finding.fix.summary}{pause}")
+            tell(f"Warning: {finding.title}. {finding.fix.summary}{pause}")
         time.sleep(_PAUSE_SECONDS if pause else 0)
-
-    def _print(self, line: str) -> None:
-        print(printable(line), file=sys.stderr, flush=True)
 
     def _draw(self, label: str, done: float, total: int | None) -> None:
         bar, task = self._bar = self._bar or _start_bar()
