@@ -1,12 +1,15 @@
 """Reads a log or a notebook from a stream of any size and encoding."""
 
 import itertools
-from collections.abc import Iterator
+import json
+import re
+from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
+import msgspec
+
 from tfdoctor.base.errors import BadInput
-from tfdoctor.base.text import as_utf8
-from tfdoctor.collect.notebooks import read_notebook, starts_a_notebook
+from tfdoctor.base.text import as_utf8, decode
 from tfdoctor.model.logs import Log
 
 _READ_SIZE = 1 << 18
@@ -20,6 +23,24 @@ _NOT_TEXT = {
     b"\xff\xd8\xff": "is a picture. Give the text itself.",
     b"%PDF-": "is a PDF. Give the text itself.",
 }
+_MOST_MIB = 256  # For a notebook, which is read whole.
+_NOTEBOOK_START = re.compile(rb'\s*\{\s*"(?:cells|nbformat|nbformat_minor)"\s*:')
+
+
+class _Output(msgspec.Struct):
+    text: str | list[str] = ""
+    data: dict[str, object] = {}
+    traceback: list[str] = []
+    ename: str = ""
+    evalue: str = ""
+
+
+class _Cell(msgspec.Struct):
+    outputs: list[_Output] = []
+
+
+class _Notebook(msgspec.Struct):
+    cells: list[_Cell]
 
 
 def read_log(stream: BinaryIO, name: str) -> Log:
@@ -34,9 +55,8 @@ def read_log(stream: BinaryIO, name: str) -> Log:
         hint = "TensorFlow logs to standard error, which `2>&1` sends into a pipe or a file."
         raise BadInput(f"{name} is empty. {hint}")
     pieces = itertools.chain([first], pieces)
-    if name.lower().endswith(".ipynb") or starts_a_notebook(first):
-        notebook = read_notebook(pieces, name)
-        return Log(name, [notebook.text.encode(errors="replace")], notebook.first_lines)
+    if name.lower().endswith(".ipynb") or _NOTEBOOK_START.match(first):
+        return _read_notebook(pieces, name)
     return Log(name, pieces, None)
 
 
@@ -45,3 +65,30 @@ def _reads(stream: BinaryIO) -> Iterator[bytes]:
     while len(piece := stream.read(_READ_SIZE)) == _READ_SIZE:
         yield piece
     yield piece
+
+
+def _read_notebook(pieces: Iterable[bytes], name: str) -> Log:
+    """The outputs of a Jupyter notebook, as one log. Its source is not what happened."""
+    data = bytearray()
+    for piece in pieces:
+        data += piece
+        if len(data) > _MOST_MIB << 20:
+            raise BadInput(f"{name} is larger than {_MOST_MIB} MiB, the most for a notebook.")
+    try:
+        fields = json.loads(decode(data, "utf-8"), strict=False)
+        cells = msgspec.convert(fields, _Notebook).cells
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        raise BadInput(f"{name} is damaged, or is not a Jupyter notebook: {error}.") from None
+    texts = ["".join(map(_printed, cell.outputs)) for cell in cells]
+    texts = [text + "\n" if text and not text.endswith("\n") else text for text in texts]
+    starts = itertools.accumulate((text.count("\n") for text in texts), initial=1)
+    return Log(name, ["".join(texts).encode(errors="replace")], list(starts)[:-1])
+
+
+def _printed(output: _Output) -> str:
+    if output.ename or output.traceback:
+        return "\n".join(["", *output.traceback, f"{output.ename}: {output.evalue}", ""])
+    shown = output.data.get("text/plain")
+    if isinstance(shown, str | list):
+        return "\n" + "".join(map(str, shown)) + "\n"
+    return "".join(output.text)

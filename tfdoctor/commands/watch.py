@@ -43,7 +43,6 @@ def judge_saved_trace(file: Path) -> Trace:
 def _recorded(
     job: Job, command: Sequence[str], samplers: SamplerFolder | None, duration: int | None
 ) -> Trace:
-    from tfdoctor.collect.watch.messages import printed_since
     from tfdoctor.collect.watch.recording import record
 
     def load_knowledge() -> None:
@@ -53,8 +52,7 @@ def _recorded(
             _known_messages("Traceback")
 
     trace = record(job, command, samplers, duration, load_knowledge)
-    printed = "" if job.stderr_start is None else printed_since(job.stderr_start)
-    if text := printed or trace.error:
+    if text := job.printed() or trace.error:
         return replace(trace, messages=_known_messages(text))
     return trace
 

@@ -42,9 +42,6 @@ class LiveTensorFlow:
         self._variables = variables or {}  # Set before the import.
         self._only_gpus: list[str] | None = None
 
-    def import_tensorflow(self) -> Import:
-        return self._timed_import("tensorflow")
-
     def examine(
         self,
         tensorflow: Import,
@@ -76,7 +73,7 @@ class LiveTensorFlow:
         what = f"`import {module}`"
         if module == "tensorflow":
             return self.worker.call(jobs.live.import_tensorflow, str, what, self._variables)
-        return self.worker.call(jobs.first_use.use, str, what, module)
+        return self.worker.call(jobs.live.first_use, str, what, module)
 
     def _list_devices(self) -> tuple[Device, ...]:
         what = "TensorFlow to start its devices"
@@ -102,9 +99,9 @@ class LiveTensorFlow:
     def _use(self, module: str) -> Import:
         with contextlib.suppress(JobFailed):  # Then the companion's own import shows why.
             self.revive()
-        return self._timed_import(module)
+        return self.timed_import(module)
 
-    def _timed_import(self, module: str) -> Import:
+    def timed_import(self, module: str) -> Import:
         version = failure = None
         output = self.worker.start().output
         printed_before = output.total_bytes

@@ -14,12 +14,12 @@ from tfdoctor.collect.probes import (
     schedulers,
     windows,
 )
-from tfdoctor.collect.probes.gpus import probe_gpus
 from tfdoctor.collect.probes.text import Files
 from tfdoctor.collect.target import jobs
 from tfdoctor.collect.target.worker import Worker
 from tfdoctor.model.allocation import Allocation, DeviceFile
 from tfdoctor.model.facts import Unknown, known_or
+from tfdoctor.model.gpus import Driver, DriverAnswer, Gpu
 from tfdoctor.model.machine import Cpu, Kernel, Machine, Memory
 
 ROOT = "/"
@@ -29,6 +29,11 @@ FILE_PATTERNS = tuple(
 _DEVICES = ("dev/nvidiactl", "dev/nvidia[0-9]*", "dev/nvidia-uvm", "dev/dxg", "dev/kfd")
 
 _Hardware = tuple[Cpu, Memory, Kernel, Allocation]
+# Both are normal where there is no card, such as on a login node with the cluster's image.
+_NO_DRIVER = {
+    "LibraryNotFound": "its driver library is not installed here",
+    "DriverNotLoaded": "its kernel driver is not loaded",
+}
 
 
 class _System(msgspec.Struct):
@@ -113,3 +118,31 @@ def _windows_or_mac(worker: Worker, system: _System) -> _Hardware:
         if system.platform == "win32":  # py-cpuinfo takes over a second.
             cpu = portable.with_model_and_flags(cpu, worker.limits.probe)
     return cpu, memory, kernel, allocation.read_allocation(cpu, system.affinity, system.variables)
+
+
+def probe_gpus(worker: Worker, files: Files) -> tuple[Driver, tuple[Gpu, ...] | Unknown]:
+    answer = _ask_driver(worker)
+    module = linux.nvidia_module_version(files)
+    if isinstance(answer, Unknown):
+        return Driver(answer, answer, module), answer
+    if answer.start_error is None:
+        return Driver(answer.version, answer.highest_cuda, module), answer.gpus
+    if answer.start_error not in _NO_DRIVER:
+        unknown = Unknown(f"NVIDIA's driver does not start: {answer.start_error}")
+        return Driver(unknown, unknown, module, answer.start_error), unknown
+    no_driver = Driver(None, None, module, answer.start_error)
+    if any(card.vendor == "NVIDIA" for card in linux.read_cards(files)):
+        return no_driver, Unknown(f"there is an NVIDIA card, but {_NO_DRIVER[answer.start_error]}")
+    return no_driver, ()
+
+
+def _ask_driver(worker: Worker) -> DriverAnswer | Unknown:
+    answer = worker.ask(jobs.nvml.describe, DriverAnswer, "NVIDIA's driver")
+    if isinstance(answer, Unknown) or answer.start_error != "LibraryNotFound":
+        return answer
+    printed = worker.ask(jobs.nvml.run_nvidia_smi, str | None, "nvidia-smi")
+    if not isinstance(printed, str):
+        return printed or answer
+    from tfdoctor.collect.probes.nvidia_smi import read_report  # Few machines need its XML parser.
+
+    return read_report(printed)

@@ -43,7 +43,7 @@ def take_snapshot(tensorflow: LiveTensorFlow, matrix: Matrix, *, quick: bool) ->
     worker = tensorflow.worker
     machine_probe = _alongside(worker, probe_machine)
     environment_probe = _alongside(worker, partial(_probe_environment, matrix=matrix, quick=quick))
-    imported = None if quick else tensorflow.import_tensorflow()
+    imported = None if quick else tensorflow.timed_import("tensorflow")
 
     environment = environment_probe.result()
     machine, allocation = machine_probe.result()

@@ -13,7 +13,6 @@ from tfdoctor.collect.target import jobs
 from tfdoctor.collect.target.bundle import RUN_FIRST_LINE, worker_program
 from tfdoctor.collect.target.child import Child
 from tfdoctor.collect.target.crashes import describe_crash
-from tfdoctor.collect.target.output import BoundedOutput
 from tfdoctor.in_target.worker.server import MARKER
 from tfdoctor.model.live import Failure
 
@@ -59,6 +58,7 @@ class Connection:
         self._ids = itertools.count(1)
         self._idle = False
         self._child = Child([*interpreter_command, "-c", RUN_FIRST_LINE], self._take_messages)
+        self.output = self._child.output
         self._child.send(worker_program(jobs.server.serve))
 
     def await_greeting(self, what: str, limit: float) -> None:
@@ -81,10 +81,6 @@ class Connection:
                 )
             )
         return reply.result
-
-    @property
-    def output(self) -> BoundedOutput:
-        return self._child.output
 
     def close(self) -> None:
         self._child.end(idle=self._idle)

@@ -17,6 +17,7 @@ from tfdoctor.base.threads import start_thread
 
 _PASSED_ON = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGALRM")
 _CANARY_SECONDS = 0.1
+_BYTES_AT_EACH_END = 1 << 20
 
 
 class Job:
@@ -24,7 +25,7 @@ class Job:
 
     def __init__(self, command: Sequence[str], variables: Mapping[str, str]) -> None:
         log_command(command)  # First, or the line would be read back as the job's own.
-        self.stderr_start = stderr_size()
+        self.stderr_start = _stderr_size()
         try:
             self._process = subprocess.Popen(command, env=variables, close_fds=False)
         except OSError as error:
@@ -41,6 +42,16 @@ class Job:
     @property
     def exit_status(self) -> int | None:
         return self._process.returncode
+
+    def printed(self) -> str:
+        """Its standard error, where that is a file and so can be read without coming between."""
+        if self.stderr_start is not None:
+            with contextlib.suppress(OSError), open("/proc/self/fd/2", "rb") as file:
+                file.seek(self.stderr_start)
+                head = file.read(_BYTES_AT_EACH_END)
+                file.seek(max(file.tell(), (_stderr_size() or 0) - _BYTES_AT_EACH_END))
+                return (head + file.read(_BYTES_AT_EACH_END)).decode(errors="replace")
+        return ""
 
     def exit_as_it_did(self) -> int:
         """Waits for it. If a signal ended it, the same one ends the doctor."""
@@ -77,7 +88,7 @@ class Job:
         return True
 
 
-def stderr_size() -> int | None:
+def _stderr_size() -> int | None:
     """Its size if it is a file, as in a batch job. A terminal or a pipe cannot be read back."""
     with contextlib.suppress(OSError):
         if stat.S_ISREG((status := os.fstat(2)).st_mode):

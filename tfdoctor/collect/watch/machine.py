@@ -6,8 +6,7 @@ import sys
 import threading
 
 from tfdoctor.base.threads import start_thread
-from tfdoctor.collect.probes.gpus import probe_gpus
-from tfdoctor.collect.probes.machine import probe_machine
+from tfdoctor.collect.probes.machine import probe_gpus, probe_machine
 from tfdoctor.collect.probes.schedulers import granted_memory_mib
 from tfdoctor.collect.target.locate import Target
 from tfdoctor.collect.target.worker import Limits, Worker

@@ -11,6 +11,14 @@ from typing import Any, Callable, Mapping
 from . import user_path
 from .files import keras_settings_file
 
+_FIRST_USES: dict[str, Callable[[Any, Any], object]] = {
+    "keras": lambda keras, tf: keras.layers.Dense(1),  # Not called: its back end may be JAX.
+    "tensorflow_probability": lambda tfp, tf: tfp.distributions.Normal(0.0, 1.0).log_prob(0.0),
+    # Its import logs an error and swallows it. Importing `core` again raises it.
+    "tensorflow_datasets": lambda tfds, tf: importlib.import_module("tensorflow_datasets.core"),
+    "tensorflow_io": lambda io, tf: io.audio.encode_wav(tf.zeros((1, 1), tf.int16), 8000),
+}
+
 
 def import_tensorflow(variables: Mapping[str, str]) -> str:
     os.environ.update(variables)
@@ -95,3 +103,24 @@ def require_placement(tensor: Any, device: str) -> None:
     """TensorFlow moves an op to another device without a word when it has no kernel."""
     if short_name(tensor.device) != device:
         raise RuntimeError(f"it ran on {short_name(tensor.device)}, not on {device}")
+
+
+def first_use(name: str) -> str:
+    """Import a package and use it once, since several fail only then. Return its version.
+
+    "keras" stands for `tf.keras`, whichever package is behind that.
+    """
+    tf = sys.modules["tensorflow"]
+    with user_path.as_users_script(), tf.device("CPU:0"):
+        module = _keras_of(tf) if name == "keras" else importlib.import_module(name)
+        if name in _FIRST_USES:
+            _FIRST_USES[name](module, tf)
+        return str(getattr(module, "__version__", ""))
+
+
+def _keras_of(tf: Any) -> Any:
+    try:
+        return tf.keras.layers and tf.keras
+    except ImportError as error:
+        # TensorFlow says "Keras cannot be imported", whatever the reason was.
+        raise (error.__context__ or error) from None
