@@ -83,7 +83,10 @@ def _tensorflow(snapshot: Snapshot) -> Summary:
     else:
         status = "error" if live.failed_imports else "ok" if live.working_devices else "unknown"
         state = f"imports in {attempt.seconds:.1f} s"
-    companions = ", ".join(_companions(environment))
+    versions = environment.versions
+    companions = ", ".join(
+        f"{label} {versions[name]}" for name, label in _SHOWN_PACKAGES.items() if name in versions
+    )
     text = f"{_tensorflow_version(environment)} {state}"
     return Summary(status, f"{text}; {companions}" if companions else text)
 
@@ -98,13 +101,6 @@ def _tensorflow_version(environment: Environment) -> str:
         return attempt.version
     package = environment.tensorflow_if_known
     return package.version if package else "(version unknown)"
-
-
-def _companions(environment: Environment) -> list[str]:
-    versions = environment.versions
-    return [
-        f"{label} {versions[name]}" for name, label in _SHOWN_PACKAGES.items() if name in versions
-    ]
 
 
 def _cpu(snapshot: Snapshot) -> Summary:

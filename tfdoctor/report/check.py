@@ -7,25 +7,19 @@ from tfdoctor.model.facts import Unknown
 from tfdoctor.model.findings import Report, Severity, reaches
 from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.report.areas import AREAS, TENSORFLOW, Area, Status, add_facts
-from tfdoctor.report.findings import add_finding, add_heading, add_unknown, tally
+from tfdoctor.report.findings import add_finding, add_unknown, tally, target_screen
 from tfdoctor.report.screen import STATUS_STYLES, Screen
 
 
 def snapshot_screen(snapshot: Snapshot) -> Screen:
-    screen = Screen()
-    add_heading(screen, "snapshot", snapshot)
+    screen = target_screen("snapshot", snapshot)
     add_facts(screen, snapshot, AREAS)
     return screen
 
 
 def check_screen(report: Report) -> Screen:
-    screen = Screen()
-    add_heading(
-        screen,
-        "check",
-        report.snapshot,
-        report.matrix_date + (f"; policy {report.policy}" if report.policy else ""),
-    )
+    policy = f"; policy {report.policy}" if report.policy else ""
+    screen = target_screen("check", report.snapshot, report.matrix_date + policy)
     summaries = {area: area.summary(report.snapshot) for area in AREAS}
     for area, summary in summaries.items():
         status = _status(area, summary.status, report)
@@ -34,12 +28,11 @@ def check_screen(report: Report) -> Screen:
     for finding in report.findings:
         add_finding(screen, finding)
     add_unknown(screen, "Not checked", report.unknown)
-    screen.gap()
     is_broken = any(summary.status == "error" for summary in summaries.values())
     verdict = f"{_verdict(report)}{_on_hardware(report)}: {tally(report.findings)}."
     if is_broken and not reaches(report.findings, Severity.ERROR):
         verdict += " The rule for that was left out, waived or made milder."
-    screen.paragraph(verdict, style="bold")
+    screen.heading(verdict)
     return screen
 
 

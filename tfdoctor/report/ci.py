@@ -52,23 +52,18 @@ def _junit(
 
     ElementTree.SubElement(case("tfdoctor", "ran"), "system-out").text = screen.without_findings()
     for finding in findings:
+        test = case(finding.rule, finding.title)
         if fails([finding], fail_on):
             attributes = {"type": finding.severity.value, "message": printable(finding.title)}
-            result = ElementTree.SubElement(
-                case(finding.rule, finding.title), "failure", attributes
-            )
+            result = ElementTree.SubElement(test, "failure", attributes)
         else:
-            result = ElementTree.SubElement(case(finding.rule, finding.title), "system-out")
+            result = ElementTree.SubElement(test, "system-out")
         result.text = _body(finding)
     for entry in unknown:
         ElementTree.SubElement(case("unknown", entry.what), "skipped", message=printable(entry.why))
-    counts = {
-        "tests": "testcase",
-        "failures": "*/failure",
-        "errors": "*/error",
-        "skipped": "*/skipped",
-    }
-    suite.attrib.update({key: str(len(suite.findall(path))) for key, path in counts.items()})
+    suite.set("tests", str(len(suite)))
+    for key, tag in {"failures": "failure", "errors": "error", "skipped": "skipped"}.items():
+        suite.set(key, str(len(suite.findall(f"*/{tag}"))))
     suites = ElementTree.Element("testsuites", suite.attrib)
     suites.append(suite)
     ElementTree.indent(suites)

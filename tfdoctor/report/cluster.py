@@ -40,10 +40,8 @@ def _screen(report: ClusterReport, is_short: bool) -> Screen:
         screen.gap()
         with screen.finding():
             for finding in report.findings[:_MOST_FINDINGS]:
-                label = f"{finding.severity.value:<9}"
-                screen.line(
-                    (label, STATUS_STYLES[finding.severity.value]), (cut(finding.title, 9), "bold")
-                )
+                label = f"{finding.severity.value:<9}", STATUS_STYLES[finding.severity.value]
+                screen.line(label, (cut(finding.title, 9), "bold"))
                 screen.line(" " * 9, cut(" ".join(finding.evidence[:2]), 9))
             rest(len(report.findings), _MOST_FINDINGS, "finding")
         if report.unknown:

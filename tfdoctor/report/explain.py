@@ -2,14 +2,14 @@
 
 from tfdoctor.base.wording import count, listing
 from tfdoctor.model.explanations import Explanation, RuleDescription, RuleList
-from tfdoctor.model.findings import Finding, Severity, reaches
+from tfdoctor.model.findings import Severity, reaches
 from tfdoctor.report.findings import add_finding, tally
 from tfdoctor.report.screen import STATUS_STYLES, Screen, with_tilde
 
 
 def explanation_screen(explanation: Explanation) -> Screen:
     screen = Screen()
-    screen.paragraph(f"tfdoctor explain: {with_tilde(explanation.log)}", style="bold")
+    screen.heading(f"tfdoctor explain: {with_tilde(explanation.log)}")
     if explanation.snapshot and (python := explanation.snapshot.environment.interpreter):
         target = f"{with_tilde(python.executable)} (Python {python.version}, {python.layout})"
         screen.paragraph(f"Held against {target}", style="dim")
@@ -18,21 +18,15 @@ def explanation_screen(explanation: Explanation) -> Screen:
         if finding not in harmless:
             add_finding(screen, finding)
     screen.gap()
-    for finding in harmless:
-        _add_harmless(screen, finding)
+    with screen.finding():
+        for finding in harmless:  # Briefly, so that the cause does not scroll away.
+            text = f"{finding.title} ({(finding.log_place or '').lower()}). {finding.evidence[-1]}"
+            screen.labelled([("info  ", STATUS_STYLES["info"])], text)
     screen.gap()
     for entry in explanation.unknown:
         screen.paragraph(f"Not known: {entry.what} ({entry.why}).")
-    screen.gap()
-    screen.paragraph(_verdict(explanation), style="bold")
+    screen.heading(_verdict(explanation))
     return screen
-
-
-def _add_harmless(screen: Screen, finding: Finding) -> None:
-    """Briefly, so that the cause does not scroll away."""
-    text = f"{finding.title} ({(finding.log_place or '').lower()}). {finding.evidence[-1]}"
-    with screen.finding():
-        screen.labelled([("info  ", STATUS_STYLES["info"])], text)
 
 
 def _verdict(explanation: Explanation) -> str:

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from tfdoctor.base.wording import count, listing
-from tfdoctor.model.findings import Finding, Severity, Unchecked
+from tfdoctor.model.findings import NOTHING_TO_CHANGE, Finding, Fix, Severity, Unchecked
 from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.report.screen import STATUS_STYLES, Screen, with_tilde, wrap
 
 
-def add_heading(
-    screen: Screen, command: str, snapshot: Snapshot, matrix_date: str | None = None
-) -> None:
+def target_screen(command: str, snapshot: Snapshot, matrix_date: str | None = None) -> Screen:
+    """A new screen, headed by the command and its target."""
+    screen = Screen()
     target = "a captured machine"
     if python := snapshot.environment.interpreter:
         target = f"{with_tilde(python.executable)} (Python {python.version}, {python.layout})"
@@ -19,24 +19,36 @@ def add_heading(
     if matrix_date is not None:
         screen.paragraph(f"Compatibility matrix of {matrix_date}", style="dim")
     screen.gap()
+    return screen
 
 
 def add_finding(screen: Screen, finding: Finding) -> None:
     with screen.finding():
-        _add_finding(screen, finding)
+        screen.gap()
+        _add_title(screen, finding)
+        if where := place_and_share(finding):
+            screen.paragraph(where, indent=2)
+        for line in finding.evidence:
+            screen.paragraph(line, indent=2)
+        if finding.consequences:
+            screen.paragraph(f"Follows from it: {'; '.join(finding.consequences)}", indent=2)
+        screen.paragraph(f"Fix: {finding.fix.summary}", indent=2)
+        _add_lines_to_paste(screen, finding)
 
 
-def _add_finding(screen: Screen, finding: Finding) -> None:
-    screen.gap()
-    _add_title(screen, finding)
-    if where := place_and_share(finding):
-        screen.paragraph(where, indent=2)
-    for line in finding.evidence:
-        screen.paragraph(line, indent=2)
-    if finding.consequences:
-        screen.paragraph(f"Follows from it: {'; '.join(finding.consequences)}", indent=2)
-    screen.paragraph(f"Fix: {finding.fix.summary}", indent=2)
-    add_lines_to_paste(screen, finding)
+def add_advice(screen: Screen, findings: Sequence[Finding]) -> None:
+    """An info finding is a measured result here, so it has no label and no rule id."""
+    for finding in findings:
+        if finding.severity is not Severity.INFO:
+            add_finding(screen, finding)
+            continue
+        with screen.finding():
+            screen.gap()
+            screen.paragraph(finding.title, style="bold green")
+            summary = [] if finding.fix == Fix(NOTHING_TO_CHANGE) else [finding.fix.summary]
+            for line in (*finding.evidence, *summary):
+                screen.paragraph(line, indent=2)
+            _add_lines_to_paste(screen, finding)
 
 
 def place_and_share(finding: Finding) -> str:
@@ -46,7 +58,7 @@ def place_and_share(finding: Finding) -> str:
     return f"{finding.share:.0%} of the time{place}"
 
 
-def add_lines_to_paste(screen: Screen, finding: Finding) -> None:
+def _add_lines_to_paste(screen: Screen, finding: Finding) -> None:
     for line in (*finding.fix.code, *finding.fix.commands):
         screen.line("    ", (line, "cyan"))
 

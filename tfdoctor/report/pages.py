@@ -13,7 +13,7 @@ from tfdoctor.model.scaling import ScaleResult
 from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.trace import Trace
 from tfdoctor.report import plots, tables, watch
-from tfdoctor.report.bench import MACHINE, outcome
+from tfdoctor.report.bench import MACHINE, outcomes
 from tfdoctor.report.findings import place_and_share
 from tfdoctor.report.scale import scale_tables
 from tfdoctor.report.screen import printable
@@ -25,10 +25,9 @@ def bench_page(result: BenchResult) -> str:
     return _render(
         title="tfdoctor bench",
         summary=[],
-        findings=result.findings,
+        document=result,
         plots=list(plots.bench_plots(result.measurements)),
         tables=tables.measurement_tables(result.measurements),
-        unknown=result.unknown,
         machines=[(python.executable if python else "", _facts(result.snapshot))],
     )
 
@@ -36,24 +35,17 @@ def bench_page(result: BenchResult) -> str:
 def comparison_page(comparison: Comparison) -> str:
     runs = list(enumerate(comparison.runs))
     differences = tables.difference_table(comparison)
-    outcomes = (
-        outcome(letter(index), (case.figures[index] for case in comparison.cases))
-        for index, _ in runs
-    )
+    files = ", ".join(f"{letter(index)} is {run.file}" for index, run in runs)
     return _render(
         title="tfdoctor compare",
-        summary=[
-            ", ".join(f"{letter(index)} is {run.file}" for index, run in runs) + ".",
-            *filter(None, outcomes),
-        ],
-        findings=comparison.findings,
+        summary=[f"{files}.", *outcomes(comparison)],
+        document=comparison,
         plots=list(plots.comparison_plots(comparison)),
         ratios=plots.ratio_plot(comparison),
         tables=[
             *([differences] if differences.rows else []),
             *tables.comparison_tables(comparison),
         ],
-        unknown=comparison.unknown,
         machines=[(f"{letter(index)}: {run.file}", _facts(run.snapshot)) for index, run in runs],
     )
 
@@ -62,10 +54,9 @@ def scale_page(result: ScaleResult) -> str:
     return _render(
         title="tfdoctor scale",
         summary=[f"{capitalised(result.title)}."],
-        findings=result.findings,
+        document=result,
         plots=[plots.scale_plot(result)] if result.runs else [],
         tables=scale_tables(result),
-        unknown=result.unknown,
         legend="",
     )
 
@@ -75,10 +66,9 @@ def watch_page(trace: Trace) -> str:
     return _render(
         title="tfdoctor watch",
         summary=[shlex.join(trace.command), *watch.summary(trace), watch.verdict(trace)],
-        findings=trace.findings,
+        document=trace,
         timeline=Timeline(trace) if trace.timeline else None,
         tables=[tables.Table("Where the time goes", ["activity", "share"], rows)] if rows else [],
-        unknown=trace.unknown,
         legend="",
     )
 

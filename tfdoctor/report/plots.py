@@ -87,12 +87,14 @@ def _series(rows: Mapping[str, Sequence[Measurement]], axis: str) -> dict[str, l
     }
 
 
-def _by_device_and_mode(rows: Sequence[Measurement]) -> dict[str, list[Measurement]]:
-    keys = dict.fromkeys((row.device, row.mode) for row in rows)
-    return {
+def _devices_plot(title: str, x_label: str, rows: Sequence[Measurement], axis: str) -> Plot:
+    """A line for each device and mode, and the point from which the GPU wins."""
+    lines = {
         f"{device}, {MODE_NAMES[mode]}": select(rows, device=device, mode=mode)
-        for device, mode in keys
+        for device, mode in dict.fromkeys((row.device, row.mode) for row in rows)
     }
+    crossover = first_lasting_win(cpu_against_gpu(rows, axis))
+    return Plot(title, x_label, rows[0].unit, _series(lines, axis), crossover)
 
 
 def bench_plots(measurements: Sequence[Measurement]) -> Iterator[Plot]:
@@ -101,34 +103,14 @@ def bench_plots(measurements: Sequence[Measurement]) -> Iterator[Plot]:
         plain = [row for row in rows if not row.details]
         if len({row.size for row in plain}) > 1:
             label = WORKLOADS[rows[0].workload].size_label.format(0).replace("0", "n")
-            start = first_lasting_win(cpu_against_gpu(plain, "size"))
-            yield Plot(title, label, unit, _series(_by_device_and_mode(plain), "size"), start)
+            yield _devices_plot(title, label, plain, "size")
         if several := [row for row in rows if row.chains > 1]:
-            alike = [
-                row
-                for row in select(rows, size=several[0].size, mode=several[0].mode)
-                if row.is_default
-            ]
-            start = first_lasting_win(cpu_against_gpu(alike, "chains"))
-            yield Plot(
-                f"{title}, by chains",
-                "chains",
-                unit,
-                _series(_by_device_and_mode(alike), "chains"),
-                start,
-            )
+            alike = select(rows, size=several[0].size, mode=several[0].mode, is_default=True)
+            yield _devices_plot(f"{title}, by chains", "chains", alike, "chains")
         if searched := [row for row in rows if row.role]:
             first = searched[0]
-            alike = select(
-                rows,
-                size=first.size,
-                mode=first.mode,
-                device=first.device,
-                dtype=first.dtype,
-                onednn=None,
-                processes=1,
-                chains=1,
-            )
+            same = {name: getattr(first, name) for name in ("size", "mode", "device", "dtype")}
+            alike = select(rows, **same, onednn=None, processes=1, chains=1)
             lines = {
                 f"{count} inter-op" if count else "your settings": select(alike, inter_op=count)
                 for count in dict.fromkeys(row.inter_op for row in alike)

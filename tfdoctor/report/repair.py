@@ -1,7 +1,7 @@
 """The screens of `plan` and `fix`."""
 
 from tfdoctor.model.plans import Outcome, Plan, Repair
-from tfdoctor.report.findings import add_finding, add_heading, add_unknown, tally
+from tfdoctor.report.findings import add_finding, add_unknown, tally, target_screen
 from tfdoctor.report.screen import Screen, printable
 
 _OUTCOMES: dict[Outcome, str] = {
@@ -15,14 +15,12 @@ _OUTCOMES: dict[Outcome, str] = {
 
 
 def plan_screen(plan: Plan) -> Screen:
-    screen = Screen()
-    add_heading(screen, "plan", plan.snapshot, plan.matrix_date)
+    screen = target_screen("plan", plan.snapshot, plan.matrix_date)
     if plan.requirements:
         screen.line(("The newest set that fits here, as a requirements file:", "bold"))
         for requirement in plan.requirements:
             screen.line("    ", requirement)
-        screen.gap()
-        screen.line(("To install it:", "bold"))
+        screen.heading("To install it:")
         for command in plan.commands:
             screen.line("    ", (command, "cyan"))
     for finding in plan.findings:
@@ -38,8 +36,7 @@ def requirements_file(plan: Plan) -> str:
 
 
 def repair_screen(repair: Repair) -> Screen:
-    screen = Screen()
-    add_heading(screen, "fix", repair.before.snapshot, repair.before.matrix_date)
+    screen = target_screen("fix", repair.before.snapshot, repair.before.matrix_date)
     for change in repair.changes:
         screen.line("  ", change)
     for finding in repair.findings:

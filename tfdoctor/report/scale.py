@@ -1,8 +1,7 @@
 """The screen of `scale`."""
 
 from tfdoctor.model.scaling import ScaleResult, ScaleRun
-from tfdoctor.report.bench import add_findings
-from tfdoctor.report.findings import add_unknown
+from tfdoctor.report.findings import add_advice, add_unknown
 from tfdoctor.report.screen import Screen
 from tfdoctor.report.tables import Table
 
@@ -12,37 +11,28 @@ _BAR_CELLS = 48
 def scale_tables(result: ScaleResult) -> list[Table]:
     """Runs that were measured stand under their strategy; those from logs, together."""
     are_measured = any(run.communication is not None for run in result.runs)
-    header = [
-        "workers",
-        "total",
-        "per worker",
-        "speed-up",
-        "efficiency",
-        "communication" if are_measured else "log",
-    ]
+    last_column = "communication" if are_measured else "log"
+    header = ["workers", "total", "per worker", "speed-up", "efficiency", last_column]
     tables: dict[str, Table] = {}
     for run in result.runs:
         title = f"{run.source if are_measured else 'Throughput'}, in {result.unit}"
-        last = run.source if run.communication is None else f"{run.communication:.0%}"
-        figures = [
+        row = [
+            str(run.workers),
             f"{run.throughput:,.2f}",
             f"{run.per_worker:,.2f}",
             f"{run.speed_up:.2f}x",
             f"{run.efficiency:.0%}",
+            run.source if run.communication is None else f"{run.communication:.0%}",
         ]
-        tables.setdefault(title, Table(title, header, [])).rows.append(
-            [str(run.workers), *figures, last]
-        )
+        tables.setdefault(title, Table(title, header, [])).rows.append(row)
     return list(tables.values())
 
 
 def scale_screen(result: ScaleResult) -> Screen:
     screen = Screen()
-    screen.paragraph(f"tfdoctor scale: {result.title}", style="bold")
+    screen.heading(f"tfdoctor scale: {result.title}")
     for table in scale_tables(result):
-        screen.gap()
-        screen.line((table.title, "bold"))
-        screen.table(table.header, table.rows)
+        screen.table(*table)
     if len(result.runs) > 1:
         screen.gap()
         screen.line(("Speed-up (#), and what perfect scaling would add (.)", "dim"))
@@ -55,7 +45,7 @@ def scale_screen(result: ScaleResult) -> Screen:
             ideal = round(_BAR_CELLS * _perfect(run) / most)
             screen.line(f"  {run.workers:>7}  ", ("#" * done).ljust(ideal, "."))
     add_unknown(screen, "Not known", result.unknown)
-    add_findings(screen, result.findings)
+    add_advice(screen, result.findings)
     return screen
 
 

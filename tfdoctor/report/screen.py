@@ -69,6 +69,11 @@ class Screen:
         for line in wrap(text, self.width - indent):
             self.line(" " * indent, (line, style))
 
+    def heading(self, text: str) -> None:
+        """Bold, and set apart from what comes before it."""
+        self.gap()
+        self.paragraph(text, style="bold")
+
     def labelled(self, labels: Sequence[tuple[str, str]], text: str) -> None:
         """Text that wraps in its own column, to the right of styled labels."""
         margin = sum(len(label) for label, _ in labels)
@@ -77,7 +82,10 @@ class Screen:
         for line in rest:
             self.line(" " * margin, line)
 
-    def table(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    def table(self, title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        self.gap()
+        if title:
+            self.line((title, "bold"))
         cells = [[printable(cell) for cell in row] for row in (header, *rows)]
         widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
         for row in cells:

@@ -1,6 +1,6 @@
 """The tables of `bench` and `compare`, for the screen and for the page alike."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
@@ -62,14 +62,9 @@ def measurement_tables(measurements: Iterable[Measurement]) -> list[Table]:
 
 
 def comparison_tables(comparison: Comparison) -> list[Table]:
-    names = [letter(index) for index in range(1, len(comparison.runs))]
-    header = [
-        "size",
-        "device",
-        "mode",
-        "A",
-        *(cell for name in names for cell in (name, f"{name} is")),
-    ]
+    header = ["size", "device", "mode", "A"]
+    for name in map(letter, range(1, len(comparison.runs))):
+        header += [name, f"{name} is"]
     # A setting that only one run's search came by compares with nothing.
     shown = (row for row in comparison.cases if row.is_default or sum(map(bool, row.figures)) > 1)
     return [
@@ -111,10 +106,7 @@ def _compared_row(case: ComparedCase) -> list[str]:
 def _in_words(compared: Figure | None) -> str:
     if compared is None or compared.ratio is None or compared.verdict is None:
         return ""
-    ends: Sequence[float] = (
-        compared.ratio_low or compared.ratio,
-        compared.ratio_high or compared.ratio,
-    )
+    ends = compared.ratio_low or compared.ratio, compared.ratio_high or compared.ratio
     if compared.verdict not in ("faster", "slower"):
         return f"{compared.verdict} ({ends[0]:.2f}-{ends[1]:.2f}x)"
     low, high = sorted(max(end, 1 / end) for end in ends)

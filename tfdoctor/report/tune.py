@@ -5,8 +5,7 @@ import statistics
 
 from tfdoctor.base.wording import figure, quote
 from tfdoctor.model.tuning import Trial, TuneResult
-from tfdoctor.report.bench import add_findings
-from tfdoctor.report.findings import add_unknown
+from tfdoctor.report.findings import add_advice, add_unknown
 from tfdoctor.report.screen import Screen
 
 _SHORT_NAMES = {
@@ -21,7 +20,7 @@ _SHORT_NAMES = {
 
 def tune_screen(result: TuneResult) -> Screen:
     screen = Screen()
-    screen.paragraph(f"tfdoctor tune: {quote(shlex.join(result.command))}", style="bold")
+    screen.heading(f"tfdoctor tune: {quote(shlex.join(result.command))}")
     screen.paragraph(f"For {result.goal}")
     screen.gap()
     rows = [
@@ -30,12 +29,12 @@ def tune_screen(result: TuneResult) -> Screen:
         if not trial.dropped
     ]
     if rows:
-        screen.table(["median", "runs", "setting"], rows)
+        screen.table("", ["median", "runs", "setting"], rows)
     for trial in result.trials:
         if trial.dropped:
             screen.paragraph(f"Dropped: {_in_short(trial)} ({trial.dropped}).", indent=2)
     add_unknown(screen, "Not tried", result.unknown)
-    add_findings(screen, result.findings)
+    add_advice(screen, result.findings)
     return screen
 
 

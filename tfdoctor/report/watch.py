@@ -26,7 +26,7 @@ _BAR_CELLS = 40
 
 def watch_screen(trace: Trace) -> Screen:
     screen = Screen()
-    screen.paragraph(f"tfdoctor watch: {quote(shlex.join(trace.command))}", style="bold")
+    screen.heading(f"tfdoctor watch: {quote(shlex.join(trace.command))}")
     screen.paragraph(" ".join(summary(trace)))
     screen.gap()
     for name, share in shares(trace).items():
@@ -34,8 +34,7 @@ def watch_screen(trace: Trace) -> Screen:
     for finding in trace.findings:
         add_finding(screen, finding)
     add_unknown(screen, "Not known", trace.unknown)
-    screen.gap()
-    screen.paragraph(verdict(trace), style="bold")
+    screen.heading(verdict(trace))
     return screen
 
 
