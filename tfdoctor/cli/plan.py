@@ -28,7 +28,7 @@ def plan(
     """
     destination = output.destination(*target.files)
     chosen = run_plan(packages, target, matrix)
-    if not chosen.requirements and destination.saves_text:
+    if not chosen.requirements and destination.saved_form == "text":
         destination = Destination(output.form, None)  # An empty file would replace a good one.
     destination.deliver(chosen, plan_screen(chosen), saved_text=requirements_file(chosen))
     return 0 if chosen.requirements else 1

@@ -31,10 +31,6 @@ class Backup:
         self._owner = self.folder / "owner.json"
         self._complete = self.folder / "complete"  # From then on the environment may differ.
 
-    @property
-    def exists(self) -> bool:
-        return self.folder.exists()
-
     def require_abandoned(self) -> None:
         try:
             host, pid = json.loads(self._owner.read_bytes())

@@ -121,7 +121,7 @@ class Fixer:
         """One that was killed left its backup. It is needed only if the environment is broken."""
         snapshot = state.report.snapshot
         backup = Backup(snapshot.environment.python)
-        if snapshot.via or not backup.exists:
+        if snapshot.via or not backup.folder.exists():
             return state
         backup.require_abandoned()
         if not state.errors:

@@ -37,7 +37,9 @@ class Destination:
         self._stream = sys.stderr if to_stderr and file != Path("-") else sys.stdout
         self._form, self._html = form, html
         self._file = None if file == Path("-") else file
+        self.saved_form: str | None = None
         if self._file is not None:
+            self.saved_form = form or _FORMS_BY_SUFFIX.get(self._file.suffix.lower(), "json")
             _require_writable("--output", self._file, inputs)
             if form is None and self._file.suffix.lower() in (".html", ".htm"):
                 raise BadInput(
@@ -49,16 +51,6 @@ class Destination:
             if self._file is not None and html.resolve() == self._file.resolve():
                 raise BadInput(f"--html and --output both name {html}. Give two names.")
 
-    @property
-    def _saved_form(self) -> str | None:
-        if self._file is None:
-            return None
-        return self._form or _FORMS_BY_SUFFIX.get(self._file.suffix.lower(), "json")
-
-    @property
-    def saves_text(self) -> bool:
-        return self._saved_form == "text"
-
     def deliver(
         self,
         document: Document,
@@ -69,7 +61,7 @@ class Destination:
         page: Callable[[], str] | None = None,
     ) -> None:
         """`saved_text` goes into a text file in place of the screen. `page` is for --html."""
-        form = self._saved_form or self._form or default_form
+        form = self.saved_form or self._form or default_form
         if form == "text":
             text = saved_text or screen.plain_text()
         elif form == "json":

@@ -71,9 +71,8 @@ def _add_title(screen: Screen, finding: Finding) -> None:
         lines.append("")
     for number, line in enumerate(lines):
         margin = label if number == 0 else " " * len(label)
-        rule = (
-            finding.rule.rjust(screen.width - len(label + line)) if number == len(lines) - 1 else ""
-        )
+        is_last = number == len(lines) - 1
+        rule = finding.rule.rjust(screen.width - len(label + line)) if is_last else ""
         screen.line((margin, STATUS_STYLES[finding.severity.value]), (line, "bold"), (rule, "dim"))
 
 

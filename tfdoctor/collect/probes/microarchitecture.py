@@ -10,7 +10,6 @@ from archspec.cpu.schema import TARGETS_JSON
 
 def from_features(family: str, vendor: str, flags: Collection[str], part: str = "") -> str:
     """The most specific that fits; a generic level for a CPU that is newer than the data."""
-
     flags = {*flags, "sse3"} if "ssse3" in flags else flags  # Linux calls it "pni".
 
     def depth(target: Any) -> tuple[int, int]:

@@ -70,12 +70,8 @@ def graph_facts(call: FrameType) -> tuple[GraphFacts, bool]:
         if len(_graphs) >= _MOST_GRAPHS:
             _graphs.clear()
         _graphs[key] = GraphFacts(function.graph)
-    return _graphs[key], "_XlaMustCompile" in function._attrs and _is_set(function._attrs)
-
-
-def _is_set(attributes: dict[str, Any]) -> bool:
-    value = attributes["_XlaMustCompile"]
-    return bool(getattr(value, "b", value))
+    must_compile = function._attrs.get("_XlaMustCompile")
+    return _graphs[key], bool(getattr(must_compile, "b", must_compile))
 
 
 def widest_input(execute: FrameType) -> int | None:

@@ -16,6 +16,7 @@ def describe(
     variables: Sequence[str], markers: Sequence[str], tools: Sequence[str]
 ) -> dict[str, object]:
     """`markers` are paths to look for, whole or from sys.prefix; `tools`, programs."""
+    site_packages = os.path.realpath(sysconfig.get_path("purelib"))
     return {
         "executable": sys.executable or "",
         "version": ".".join(map(str, sys.version_info[:3])),
@@ -26,8 +27,8 @@ def describe(
             os.path.join(os.path.dirname(os.__file__), "EXTERNALLY-MANAGED")
         ),
         "variables": {name: os.environ[name] for name in variables if name in os.environ},
-        "site_packages": _site_packages(),
-        "is_writable": os.access(sys.prefix, os.W_OK) and os.access(_site_packages(), os.W_OK),
+        "site_packages": site_packages,
+        "is_writable": os.access(sys.prefix, os.W_OK) and os.access(site_packages, os.W_OK),
         "markers": [name for name in markers if os.path.exists(os.path.join(sys.prefix, name))],
         "tools": [name for name in tools if shutil.which(name)],
         "current_folder": _current_folder(),
@@ -41,10 +42,6 @@ def _current_folder() -> str:
         return os.getcwd()
     except OSError:  # It was deleted.
         return ""
-
-
-def _site_packages() -> str:
-    return os.path.realpath(sysconfig.get_path("purelib"))
 
 
 def _is_from_conda_forge() -> bool:
