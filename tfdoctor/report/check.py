@@ -7,25 +7,19 @@ from tfdoctor.model.facts import Unknown
 from tfdoctor.model.findings import Report, Severity, reaches
 from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.report.areas import AREAS, TENSORFLOW, Area, Status, add_facts
-from tfdoctor.report.findings import add_finding, add_heading, add_unknown, tally
+from tfdoctor.report.findings import add_finding, add_unknown, tally, target_screen
 from tfdoctor.report.screen import STATUS_STYLES, Screen
 
 
 def snapshot_screen(snapshot: Snapshot) -> Screen:
-    screen = Screen()
-    add_heading(screen, "snapshot", snapshot)
+    screen = target_screen("snapshot", snapshot)
     add_facts(screen, snapshot, AREAS)
     return screen
 
 
 def check_screen(report: Report) -> Screen:
-    screen = Screen()
-    add_heading(
-        screen,
-        "check",
-        report.snapshot,
-        report.matrix_date + (f"; policy {report.policy}" if report.policy else ""),
-    )
+    policy = f"; policy {report.policy}" if report.policy else ""
+    screen = target_screen("check", report.snapshot, report.matrix_date + policy)
     summaries = {area: area.summary(report.snapshot) for area in AREAS}
     for area, summary in summaries.items():
         status = _status(area, summary.status, report)
@@ -34,13 +28,11 @@ def check_screen(report: Report) -> Screen:
     for finding in report.findings:
         add_finding(screen, finding)
     add_unknown(screen, "Not checked", report.unknown)
-    screen.gap()
     is_broken = any(summary.status == "error" for summary in summaries.values())
-    is_excused = is_broken and not reaches(report.findings, Severity.ERROR)
-    excuse = " The rule for that was left out, waived or made milder." * is_excused
-    screen.paragraph(
-        f"{_verdict(report)}{_on_hardware(report)}: {tally(report.findings)}.{excuse}", style="bold"
-    )
+    verdict = f"{_verdict(report)}{_on_hardware(report)}: {tally(report.findings)}."
+    if is_broken and not reaches(report.findings, Severity.ERROR):
+        verdict += " The rule for that was left out, waived or made milder."
+    screen.heading(verdict)
     return screen
 
 
@@ -54,8 +46,8 @@ def _status(area: Area, own: Status, report: Report) -> str:
 
 
 def _verdict(report: Report) -> str:
-    environment = report.snapshot.environment
-    attempt, devices = environment.live.tensorflow, environment.live.working_devices
+    environment, live = report.snapshot.environment, report.snapshot.environment.live
+    attempt, devices = live.tensorflow, live.working_devices
     if environment.tensorflow.location is None:
         return "TensorFlow is not installed"
     if environment.interpreter is None:
@@ -70,10 +62,10 @@ def _verdict(report: Report) -> str:
     strays = (finding for finding in report.findings if finding.rule == "python.shadowing-file")
     if reaches(strays, Severity.ERROR):
         return "TensorFlow works, but not from this folder"
-    if environment.live.failed_imports:
-        broken = ("tf.keras" if one == "keras" else one for one in environment.live.failed_imports)
+    if live.failed_imports:
+        broken = ("tf.keras" if module == "keras" else module for module in live.failed_imports)
         return f"TensorFlow computes, but {listing(broken)} cannot be used"
-    if environment.live.gpu_works and any(any(one.further_ops.values()) for one in devices):
+    if live.gpu_works and any(device.failed_ops for device in devices):
         return "TensorFlow computes, but some ops fail on the GPU"
     if gpus := sum(device.is_gpu for device in devices):
         return f"TensorFlow works, on {count(gpus, 'GPU')}"
@@ -83,9 +75,7 @@ def _verdict(report: Report) -> str:
 def _on_hardware(report: Report) -> str:
     if not report.hardware:
         return ""
-    stopped = [
-        name for one in report.findings if one.severity is Severity.ERROR for name in one.nodes
-    ]
-    if stopped:
+    errors = (finding for finding in report.findings if finding.severity is Severity.ERROR)
+    if stopped := [name for error in errors for name in error.nodes]:
         return f", but it does not pass on {node_names(stopped)}"
     return f"; nothing known stops it on {node_names(report.hardware)}"

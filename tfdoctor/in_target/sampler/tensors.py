@@ -70,12 +70,8 @@ def graph_facts(call: FrameType) -> tuple[GraphFacts, bool]:
         if len(_graphs) >= _MOST_GRAPHS:
             _graphs.clear()
         _graphs[key] = GraphFacts(function.graph)
-    return _graphs[key], "_XlaMustCompile" in function._attrs and _is_set(function._attrs)
-
-
-def _is_set(attributes: dict[str, Any]) -> bool:
-    value = attributes["_XlaMustCompile"]
-    return bool(getattr(value, "b", value))
+    must_compile = function._attrs.get("_XlaMustCompile")
+    return _graphs[key], bool(getattr(must_compile, "b", must_compile))
 
 
 def widest_input(execute: FrameType) -> int | None:
@@ -106,9 +102,10 @@ def rows(entry: FrameType, loop: FrameType | None) -> int | None:
 def _arrays(values: Any) -> Iterator[Any]:
     for value in values:
         inner = value.values() if type(value) is dict else value
-        for item in list(inner)[:8] if type(value) in (dict, list, tuple) else [value]:
-            if type(item).__name__ in ("EagerTensor", "ndarray"):
-                yield item
+        candidates = list(inner)[:8] if type(value) in (dict, list, tuple) else [value]
+        for candidate in candidates:
+            if type(candidate).__name__ in ("EagerTensor", "ndarray"):
+                yield candidate
 
 
 def _size(dimensions: list[int | None]) -> tuple[float, int]:
@@ -124,4 +121,5 @@ def _all_ops(graph: Any) -> Iterator[Any]:
     for function in list(graph._functions.values()):
         attributes = vars(function)
         inner = attributes.get("_cached_graph") or attributes.get("graph")
-        yield from inner.get_operations() if inner else ()
+        if inner:
+            yield from inner.get_operations()
