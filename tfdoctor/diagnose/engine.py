@@ -53,9 +53,12 @@ def run_rules(
 ) -> Diagnosis:
     claims, unchecked = [], []
     for rule in rules:
+        if rule.test is None:
+            continue
         try:
-            for problem in rule.test(document, matrix) if rule.test else ():
-                finding, remedy = new_finding(rule, problem, target), problem.fix or rule.fix
+            for problem in rule.test(document, matrix):
+                finding = new_finding(rule, problem, target)
+                remedy = problem.fix or rule.fix
                 links = problem.subject, problem.accounts_for, rule.explains, problem.tentative
                 claims.append(Claim(finding, remedy, *links))
         except NotKnown as unknown:

@@ -46,7 +46,7 @@ def commands_for(change: Change, environment: Environment) -> list[Command]:
         return _in_project(change, environment.python.project)
     if why_not_in_place(environment):
         return _in_new_environment(change, environment)
-    is_condas = any(one.installer == "conda" for one in (*change.keep, *change.reinstall))
+    is_condas = any(package.installer == "conda" for package in (*change.keep, *change.reinstall))
     if environment.python.layout == "conda" and (is_condas or change.restore_from_conda):
         return _with_conda(change, environment)
     return _clear_leftovers(change, environment) + _with_pip(change, environment)
@@ -65,9 +65,9 @@ def horovod_build(python: str, requirement: str, settings: Sequence[str] = ()) -
 
 def _clear_leftovers(change: Change, environment: Environment) -> list[Command]:
     """An installer may believe the old metadata, and find nothing to do."""
-    named = {normalised(re.split(r"[^\w.-]", one)[0]) for one in change.requirements}
+    named = {normalised(re.split(r"[^\w.-]", text)[0]) for text in change.requirements}
     named |= {package.name for package in (*change.remove, *change.reinstall)}
-    return [deletion(one.path, environment) for one in environment.leftovers if one.name in named]
+    return [deletion(old.path, environment) for old in environment.leftovers if old.name in named]
 
 
 def _with_pip(change: Change, environment: Environment) -> list[Command]:
@@ -78,7 +78,8 @@ def _with_pip(change: Change, environment: Environment) -> list[Command]:
         install = ["uv", "pip", "install", "--python", python.executable]
         uninstall = ["uv", "pip", "uninstall", "--python", python.executable]
     else:
-        commands += [] if has_pip else [[python.executable, "-m", "ensurepip"]]
+        if not has_pip:
+            commands.append([python.executable, "-m", "ensurepip"])
         install = [python.executable, "-m", "pip", "install"]
         uninstall = [python.executable, "-m", "pip", "uninstall", "--yes"]
     copies = Counter(package.name for package in change.remove)
@@ -100,10 +101,11 @@ def _with_conda(change: Change, environment: Environment) -> list[Command]:
     program = next((tool for tool in python.tools if tool != "uv"), "conda")
     channel = ["--channel", python.conda_channel] if python.conda_channel else []
     install = [program, "install", "--yes", "--prefix", python.prefix, *channel]
-    spellings = {normalised(one.name): one.name for one in known_or(environment.conda_packages, ())}
+    records = known_or(environment.conda_packages, ())
+    spellings = {normalised(record.name): record.name for record in records}
 
     def spelled(requirements: Sequence[str]) -> list[str]:
-        parts = (re.split(r"(?=[<>=!~])", one, maxsplit=1) for one in requirements)
+        parts = (re.split(r"(?=[<>=!~])", requirement, maxsplit=1) for requirement in requirements)
         return ["".join([spellings.get(name, name), *rest]) for name, *rest in parts]
 
     commands = _with_pip(Change(remove=change.remove), environment) if change.remove else []
@@ -117,18 +119,15 @@ def _with_conda(change: Change, environment: Environment) -> list[Command]:
 def _in_project(change: Change, project: Project) -> list[Command]:
     option = {"uv": "--project", "poetry": "--directory", "pixi": "--manifest-path"}
     where = [option[project.manager], project.folder] if project.folder else []
-    names = [one.name for one in (*change.reinstall, *change.remove)]
+    names = [package.name for package in (*change.reinstall, *change.remove)]
     commands = []
-    if names:
-        commands.append(
-            {
-                "uv": ["uv", "sync", *where, *(f"--reinstall-package={name}" for name in names)],
-                "poetry": ["poetry", *where, "run", "pip", "uninstall", "--yes", *names],
-                "pixi": ["pixi", "reinstall", *where],
-            }[project.manager]
-        )
-        if project.manager == "poetry":
-            commands.append(["poetry", *where, "install"])
+    if names and project.manager == "uv":
+        commands.append(["uv", "sync", *where, *(f"--reinstall-package={name}" for name in names)])
+    elif names and project.manager == "poetry":
+        commands.append(["poetry", *where, "run", "pip", "uninstall", "--yes", *names])
+        commands.append(["poetry", *where, "install"])
+    elif names:
+        commands.append(["pixi", "reinstall", *where])
     if change.install or change.install_alone:
         is_condas = any(package.installer == "conda" for package in change.keep)
         pypi = ["--pypi"] if project.manager == "pixi" and not is_condas else []
@@ -139,7 +138,8 @@ def _in_project(change: Change, project: Project) -> list[Command]:
 
 def _in_new_environment(change: Change, environment: Environment) -> list[Command]:
     python = rf"{OWN_ENVIRONMENT}\Scripts\python" if environment.os.is_windows else None
-    wanted = [*change.requirements, *change.install_alone, *(one.pin for one in change.reinstall)]
+    pins = [package.pin for package in change.reinstall]
+    wanted = [*change.requirements, *change.install_alone, *pins]
     return [
         [environment.python.executable, "-m", "venv", OWN_ENVIRONMENT],
         [python or f"{OWN_ENVIRONMENT}/bin/python", "-m", "pip", "install", *wanted],

@@ -83,7 +83,7 @@ def with_folder(
 def without_folder(variable: str, entry: str, environment: Environment) -> SetVariables:
     separator = environment.os.shell.path_separator
     entries = environment.variables.get(variable, "").split(separator)
-    value = separator.join(one for one in entries if one and one != entry)
+    value = separator.join(other for other in entries if other and other != entry)
     summary = f"Take that folder off {variable}, or unload the module that put it there."
     return SetVariables(summary, {variable: value or None})
 

@@ -42,11 +42,12 @@ def install_keeping_tensorflow(
     tensorflow = snapshot.environment.tensorflow_package()
     if tensorflow is None:
         return Install(summary, Change(as_requirements(wanted)))
-    versions, kept = dict(wanted), [tensorflow, *keep]
+    versions = dict(wanted)
+    kept = [tensorflow, *keep]
     its_own = declared(tensorflow, snapshot)
     for name, limit in limits_in_force(snapshot, matrix, tensorflow).items():
         has_no_ceiling = _FAR_FUTURE in its_own.get(name, SpecifierSet())
-        if limit.undeclared and has_no_ceiling and name not in [one.name for one in kept]:
+        if limit.undeclared and has_no_ceiling and name not in [package.name for package in kept]:
             versions[name] = versions.get(name, SpecifierSet()) & limit.versions
     alone = {
         companion.package: versions.pop(companion.package)

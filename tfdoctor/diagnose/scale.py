@@ -42,12 +42,9 @@ def limit(series: Series, matrix: Matrix) -> Iterator[Problem]:
             fix = Remedy(f"Use {count(fewer.workers, 'worker')}.")
             if more.communication is not None:
                 evidence.append(f"Communication takes {more.communication:.0%} of a step there.")
-                is_talk = more.communication >= _MUCH_COMMUNICATION
-                cure = (
-                    "A larger batch for each, or a faster network, would help."
-                    if is_talk
-                    else "They share CPUs, memory or a GPU, or one is slower."
-                )
+                cure = "They share CPUs, memory or a GPU, or one is slower."
+                if more.communication >= _MUCH_COMMUNICATION:
+                    cure = "A larger batch for each, or a faster network, would help."
                 fix = Remedy(f"{fix.summary} {cure}")
             yield Problem(
                 f"{lead}More workers stop paying after {fewer.workers}", evidence, fix=fix

@@ -53,7 +53,8 @@ def settings(tuning: Tuning, matrix: Matrix) -> Iterator[Problem]:
 @rule("tune.slurm", Severity.INFO)
 def slurm(tuning: Tuning, matrix: Matrix) -> Iterator[Problem]:
     """The same settings, as lines for a Slurm script."""
-    winner, cpus = tuning.result.winner, usable_cpus(tuning.snapshot)
+    winner = tuning.result.winner
+    cpus = usable_cpus(tuning.snapshot)
     if winner and tuning.snapshot.environment.os.family == "Linux":
         job = [f"#SBATCH --cpus-per-task={cpus}", *_lines(winner, tuning)]
         yield Problem(

@@ -140,7 +140,7 @@ WORKLOADS = {
         Workload("peak", "peak", "One core's peak", "GFLOP/s", "{0} bits", 256, kind="yardstick"),
     )
 }
-CHOICES = tuple(name for name, one in WORKLOADS.items() if one.kind != "yardstick")
+CHOICES = tuple(name for name, workload in WORKLOADS.items() if workload.kind != "yardstick")
 QUICK = ("matmul", "hmc")
 
 
@@ -161,4 +161,4 @@ def usual_products(measurements: Iterable[Measurement]) -> list[Measurement]:
     """One figure for each device, by which nodes are held to each other and to a floor."""
     size = WORKLOADS["matmul"].usual_size
     plain = select(measurements, workload="matmul", size=size, mode="graph", details=[])
-    return [one for one in plain if one.device != UNPLACED]
+    return [case for case in plain if case.device != UNPLACED]

@@ -17,7 +17,8 @@ _WINDOWS_FLAGS = {"avx512f": "/arch:AVX512", "avx2": "/arch:AVX2"}
 def compiler_flags(microarchitecture: str, compiler: str, version: str) -> list[str]:
     """For this CPU, or for its nearest ancestor that the compiler knows."""
     target = archspec.cpu.TARGETS.get(microarchitecture)
-    for candidate in (target, *target.ancestors) if target else ():
+    candidates = [target, *target.ancestors] if target else []
+    for candidate in candidates:
         try:
             if flags := candidate.optimization_flags(compiler, version):
                 return list(flags.split())
@@ -33,10 +34,12 @@ def build_steps(snapshot: Snapshot, matrix: Matrix) -> tuple[str, list[str]]:
         tensorflow = environment.tensorflow_package()
         if tensorflow is None:
             raise NotKnown("TensorFlow is not installed")
-        build = next((one for one in matrix.builds if tensorflow.release in one.tensorflow), None)
+        recipes = (build for build in matrix.builds if tensorflow.release in build.tensorflow)
+        build = next(recipes, None)
         if build is None:
             raise NotKnown(f"the matrix has no recipe for {tensorflow}")
-        options, cuda = _cpu_options(snapshot, build), _cuda_options(snapshot, build)
+        options = _cpu_options(snapshot, build)
+        cuda = _cuda_options(snapshot, build)
     except NotKnown as unknown:
         return f"see tensorflow.org/install/source, since {unknown.why}.", []
     python = environment.python.minor_version
@@ -63,14 +66,16 @@ def _cpu_options(snapshot: Snapshot, build: Build) -> list[str]:
     """`--config=opt` alone tunes for no CPU."""
     cpu, system = snapshot.machine.cpu, snapshot.environment.os
     if system.is_windows:
-        flags = [flag for sign, flag in _WINDOWS_FLAGS.items() if sign in known(cpu.flags)][:1]
-        return [*build.windows_options, *(f"--copt={flag}" for flag in flags)]
+        widest = next((sign for sign in _WINDOWS_FLAGS if sign in known(cpu.flags)), None)
+        options = list(build.windows_options)
+        return [*options, f"--copt={_WINDOWS_FLAGS[widest]}"] if widest else options
     flags = compiler_flags(known(cpu.microarchitecture), build.compiler, build.compiler_version)
     return [f"--copt={flag}" for flag in flags]
 
 
 def _cuda_options(snapshot: Snapshot, build: Build) -> list[str]:
-    environment, gpus = snapshot.environment, known_or(snapshot.machine.gpus, ())
+    environment = snapshot.environment
+    gpus = known_or(snapshot.machine.gpus, ())
     if not gpus or not isinstance(environment.tensorflow.cuda, str):
         return []
     capabilities = sorted({known(gpu.compute_capability).replace(".", "") for gpu in gpus})

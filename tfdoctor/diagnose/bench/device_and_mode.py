@@ -23,6 +23,8 @@ from tfdoctor.model.measurements import MODES, UNPLACED, BenchResult, Measuremen
 from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.speed import SMALLEST_RATIO_THAT_MATTERS, compare_in_run
 
+_MODELS = [workload for workload in WORKLOADS.values() if workload.kind == "model"]
+
 
 def xla_option_for(snapshot: Snapshot, matrix: Matrix) -> str:
     tensorflow = snapshot.environment.tensorflow_if_known
@@ -31,19 +33,19 @@ def xla_option_for(snapshot: Snapshot, matrix: Matrix) -> str:
 
 def choose(rivals: Sequence[Measurement]) -> Measurement:
     """The simplest set-up that nothing clearly beats: compiling or a GPU has to earn its place."""
-    placed = [one for one in rivals if one.device != UNPLACED] or rivals
+    placed = [row for row in rivals if row.device != UNPLACED] or rivals
     unbeaten = [
-        one for one in placed if all(compare_in_run(other, one) != "faster" for other in placed)
+        row for row in placed if all(compare_in_run(other, row) != "faster" for other in placed)
     ]
-    return min(unbeaten, key=lambda one: (not one.device.startswith("CPU"), MODES.index(one.mode)))
+    return min(unbeaten, key=lambda row: (not row.device.startswith("CPU"), MODES.index(row.mode)))
 
 
 def _by_size(
     measurements: Sequence[Measurement], workload: Workload
 ) -> dict[int, list[Measurement]]:
     """The plain cases that have a rival, the smallest size first."""
-    plain = [one for one in select(measurements, workload=workload.name) if not one.details]
-    groups = ((size, select(plain, size=size)) for size in sorted({one.size for one in plain}))
+    plain = [case for case in select(measurements, workload=workload.name) if not case.details]
+    groups = ((size, select(plain, size=size)) for size in sorted({case.size for case in plain}))
     return {size: rivals for size, rivals in groups if len(rivals) > 1}
 
 
@@ -53,21 +55,22 @@ def device_and_mode(result: BenchResult, matrix: Matrix) -> Iterator[Problem]:
 
     It also says after how many calls compiling pays back.
     """
-    measurements, xla = result.measurements, xla_option_for(result.snapshot, matrix)
+    measurements = result.measurements
+    xla = xla_option_for(result.snapshot, matrix)
     devices = {measured.device for measured in measurements}
-    for workload in (one for one in WORKLOADS.values() if one.kind == "model"):
+    for workload in _MODELS:
         by_size = _by_size(measurements, workload)
         winners: dict[tuple[str, Mode], list[Measurement]] = {}
         for rivals in by_size.values():
             winner = choose(rivals)
-            modes = {one.mode for one in rivals}
+            modes = {rival.mode for rival in rivals}
             # A size that was timed in one mode says nothing about modes.
-            key = next((k for k in winners if k[0] == winner.device and len(modes) == 1), None)
-            winners.setdefault(key or (winner.device, winner.mode), []).append(winner)
+            earlier = (key for key in winners if key[0] == winner.device and len(modes) == 1)
+            winners.setdefault(next(earlier, (winner.device, winner.mode)), []).append(winner)
         for (device, mode), won in winners.items():
             sizes = listing(workload.size_label.format(winner.size) for winner in won)
             scope = f" at {sizes}" if len(winners) > 1 else ""
-            evidence = [_evidence(workload, one, by_size[one.size]) for one in won]
+            evidence = [_evidence(workload, winner, by_size[winner.size]) for winner in won]
             yield Problem(
                 f"{title_of(won[0])}{scope}: use {device} with {MODE_NAMES[mode]}",
                 [*evidence, *_payback(won[0], by_size[won[0].size])],
@@ -77,22 +80,22 @@ def device_and_mode(result: BenchResult, matrix: Matrix) -> Iterator[Problem]:
 
 def _evidence(workload: Workload, winner: Measurement, rivals: Sequence[Measurement]) -> str:
     """Set the winner against the other modes on its device, and each other device at its best."""
-    others = [one for one in rivals if one.device == winner.device and one is not winner]
-    for device in dict.fromkeys(one.device for one in rivals if one.device != winner.device):
+    others = [rival for rival in rivals if rival.device == winner.device and rival is not winner]
+    for device in dict.fromkeys(rival.device for rival in rivals if rival.device != winner.device):
         others.append(fastest(select(rivals, device=device)))
 
-    def name(one: Measurement) -> str:
-        if one.device == UNPLACED:
+    def name(rival: Measurement) -> str:
+        if rival.device == UNPLACED:
             return "no placement"
-        return MODE_NAMES[one.mode] if one.device == winner.device else one.device
+        return MODE_NAMES[rival.mode] if rival.device == winner.device else rival.device
 
-    beaten = [one for one in others if compare_in_run(winner, one) == "faster"]
-    tied = [one for one in others if one not in beaten]
+    beaten = [rival for rival in others if compare_in_run(winner, rival) == "faster"]
+    tied = [rival for rival in others if rival not in beaten]
     parts = [f"{workload.size_label.format(winner.size)}: {figure(winner.value)} {winner.unit}"]
     if beaten:
-        ratios = (f"{times(winner.value / one.value)} as fast as {name(one)}" for one in beaten)
+        ratios = (f"{times(winner.value / row.value)} as fast as {name(row)}" for row in beaten)
         parts.append(listing(ratios))
-    if any(one.value >= winner.value * SMALLEST_RATIO_THAT_MATTERS for one in tied):
+    if any(rival.value >= winner.value * SMALLEST_RATIO_THAT_MATTERS for rival in tied):
         parts.append(f"too noisy to tell from {listing(map(name, tied))}")
     elif tied:
         parts.append(f"no clear gain from {listing(map(name, tied))}")
@@ -128,7 +131,7 @@ def _lines_to_paste(device: str, mode: Mode, xla: str, devices: set[str]) -> Rem
     option = f", {xla}=True" if mode == "xla" else ""
     code = [] if mode == "eager" else [f"step = tf.function(step{option})"]
     summary = "With `step` as the function that does the work:"
-    if device == "CPU:0" and any(one.startswith("GPU") for one in devices):
+    if device == "CPU:0" and any(name.startswith("GPU") for name in devices):
         # A `with` block would leave variables made outside it on the GPU: a colocation error.
         code.insert(0, 'tf.config.set_visible_devices([], "GPU")  # Before the first op.')
     elif needs_placement:
@@ -140,7 +143,7 @@ def _lines_to_paste(device: str, mode: Mode, xla: str, devices: set[str]) -> Rem
 @rule("bench.gpu-crossover", Severity.INFO)
 def gpu_crossover(result: BenchResult, matrix: Matrix) -> Iterator[Problem]:
     """The size, or the number of chains, at which the GPU starts to win."""
-    for workload in (one for one in WORKLOADS.values() if one.kind == "model"):
+    for workload in _MODELS:
         own = select(result.measurements, workload=workload.name, is_default=True, dtype="float32")
         over_size = _crossover(select(own, chains=1), "size", workload.size_label)
         over_chains = _crossover(select(own, size=workload.usual_size), "chains", "{0:,} chains")
@@ -151,7 +154,8 @@ def _crossover(measurements: Sequence[Measurement], axis: str, label: str) -> Pr
     pairs = cpu_against_gpu(measurements, axis)
     if len(pairs) < 2:
         return None
-    start, points = first_lasting_win(pairs), list(pairs)
+    start = first_lasting_win(pairs)
+    points = list(pairs)
     evidence = []
     for point in dict.fromkeys([points[0], start or points[-1], points[-1]]):
         cpu, gpu = pairs[point]
@@ -162,12 +166,11 @@ def _crossover(measurements: Sequence[Measurement], axis: str, label: str) -> Pr
         verdict = outcomes.get(compare_in_run(gpu, cpu), "no clear difference")
         evidence.append(f"{label.format(point)}: {verdict}.")
     if start is None:
-        outcome, fix = (
-            f"does not win up to {label.format(points[-1])}",
-            "Keep this work on the CPU.",
-        )
+        outcome = f"does not win up to {label.format(points[-1])}"
+        fix = "Keep this work on the CPU."
     elif start == points[0]:
-        outcome, fix = f"wins already at {label.format(start)}", "Keep this work on the GPU."
+        outcome = f"wins already at {label.format(start)}"
+        fix = "Keep this work on the GPU."
     else:
         before = label.format(points[points.index(start) - 1])
         outcome = f"starts to win between {before} and {label.format(start)}"

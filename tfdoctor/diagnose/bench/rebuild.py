@@ -36,17 +36,14 @@ def rebuild(result: BenchResult, matrix: Matrix) -> Iterator[Problem]:
     reached = {wheel: _best_of_the_wheel(result, wheel) for wheel, _ in pairs}
     behind = [(wheel, blas) for wheel, blas in pairs if blas.value >= _MATTERS * reached[wheel]]
     is_clear = all(compare_in_run(blas, wheel) == "faster" for wheel, blas in behind)
-    caps = [
-        name for name in ONEDNN_CAPS if name in result.snapshot.environment.variables and behind
-    ]
-    ways, code = [f"unset {listing(caps)}"] if caps else [], []
+    variables = result.snapshot.environment.variables
+    caps = [name for name in ONEDNN_CAPS if name in variables and behind]
+    ways = [f"unset {listing(caps)}"] if caps else []
+    code = []
     for wheel, _ in pairs:
         switched = twin(one_core, wheel, onednn=True)
-        if (
-            switched
-            and compare_in_run(switched, wheel) == "faster"
-            and switched.value == reached[wheel]
-        ):
+        is_best = switched is not None and switched.value == reached[wheel]
+        if switched and compare_in_run(switched, wheel) == "faster" and is_best:
             ways.append(f"try TF_ENABLE_ONEDNN_OPTS=1 for large {wheel.dtype} products")
     if with_xla := listing(_gains_of_xla(one_core, [wheel for wheel, _ in behind])):
         ways.append(f"use XLA, which gains {with_xla} with no rebuild")
@@ -92,5 +89,5 @@ def _figures(one_core: Sequence[Measurement], wheel: Measurement, blas: Measurem
         "in NumPy's BLAS": blas,
         "at the CPU's peak": next(iter(select(one_core, workload="peak", dtype=blas.dtype)), None),
     }
-    others = listing(f"{figure(one.value)} {name}" for name, one in rivals.items() if one)
+    others = listing(f"{figure(rival.value)} {name}" for name, rival in rivals.items() if rival)
     return f"{wheel.dtype} on one core: {figure(wheel.value)} GFLOP/s, against {others}."

@@ -18,10 +18,11 @@ from tfdoctor.model.speed import LEAST_GAIN_OF_THREADS, SMALLEST_RATIO_THAT_MATT
 @rule("bench.threads", Severity.INFO)
 def threads(result: BenchResult, matrix: Matrix) -> Iterator[Problem]:
     """The intra-op and inter-op threads to set, or that yours are best kept."""
-    searched = [one for one in result.measurements if one.role]
-    for name in dict.fromkeys(one.workload for one in searched):
+    searched = [case for case in result.measurements if case.role]
+    for name in dict.fromkeys(case.workload for case in searched):
         tried = select(searched, workload=name)
-        title, scope = title_of(tried[0]), f"The search tried {count(len(tried), 'other setting')}"
+        title = title_of(tried[0])
+        scope = f"The search tried {count(len(tried), 'other setting')}"
         best = next(iter(select(tried, role="winner")), None)
         default = default_beside(best) if best else None
         if best and default and compare_in_run(best, default, LEAST_GAIN_OF_THREADS) == "faster":
@@ -42,19 +43,21 @@ def threads(result: BenchResult, matrix: Matrix) -> Iterator[Problem]:
 def processes(result: BenchResult, matrix: Matrix) -> Iterator[Problem]:
     """What several processes gain over threads."""
     measurements = result.measurements
-    for team in (one for one in measurements if one.processes > 1):
+    for team in (case for case in measurements if case.processes > 1):
         alone = default_beside(team)
         if alone is None:
             continue
-        title, several = title_of(team), f"{team.processes} processes"
+        title = title_of(team)
+        several = f"{team.processes} processes"
         if compare_in_run(team, alone) != "faster":
-            evidence = [
+            said = (
                 f"{several} gave {figure(team.value)} {team.unit}, and one {figure(alone.value)}."
-            ]
-            yield Problem(f"{title}: more processes gain nothing clear", evidence)
+            )
+            yield Problem(f"{title}: more processes gain nothing clear", [said])
             continue
         evidence = [f"Together they are {gain(team, alone)} as one."]
-        threaded, plain = (twin(measurements, alone, variant=one) for one in ("threads", None))
+        threaded = twin(measurements, alone, variant="threads")
+        plain = twin(measurements, alone, variant=None)
         if threaded and plain:
             ratio = times(threaded.value / plain.value)
             evidence.append(f"Python threads give {ratio} the speed of one.")
@@ -68,22 +71,21 @@ def processes(result: BenchResult, matrix: Matrix) -> Iterator[Problem]:
 @rule("bench.onednn", Severity.INFO)
 def onednn(result: BenchResult, matrix: Matrix) -> Iterator[Problem]:
     """Whether to switch oneDNN on or off."""
-    flipped = (one for one in result.measurements if one.onednn is not None and not one.intra_op)
-    pairs = [(one, usual) for one in flipped if (usual := default_beside(one))]
+    flipped = (row for row in result.measurements if row.onednn is not None and not row.intra_op)
+    pairs = [(row, usual) for row in flipped if (usual := default_beside(row))]
     if not pairs:
         return
     other, now = ("on", "off") if pairs[0][0].onednn else ("off", "on")
     evidence, helped = [], []
-    for one, usual in pairs:
+    for case, usual in pairs:
         outcomes = {
-            "faster": f"{other} is {gain(one, usual)}",
-            "slower": f"{now} is {gain(usual, one)}",
+            "faster": f"{other} is {gain(case, usual)}",
+            "slower": f"{now} is {gain(usual, case)}",
         }
-        evidence.append(
-            f"{title_of(one)}: {outcomes.get(compare_in_run(one, usual), 'no clear difference')}."
-        )
-        if compare_in_run(one, usual) == "faster":
-            helped.append(one.workload)
+        verdict = compare_in_run(case, usual)
+        evidence.append(f"{title_of(case)}: {outcomes.get(verdict, 'no clear difference')}.")
+        if verdict == "faster":
+            helped.append(case.workload)
     if helped:
         switch = variables_for(pairs[0][0].setting)
         fix = SetVariables("Results then round differently. To switch it:", switch)

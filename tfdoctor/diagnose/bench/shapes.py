@@ -20,23 +20,22 @@ _NEAR_THE_BEST = 0.85
 def precision(result: BenchResult, matrix: Matrix) -> Iterator[Problem]:
     """Which number type is faster."""
     products = select(result.measurements, workload="matmul", is_default=True)
-    for device in dict.fromkeys(one.device for one in products if one.dtype != "float32"):
-        others = [one for one in select(products, device=device) if one.dtype != "float32"]
-        pairs = [(one, plain) for one in others if (plain := twin(products, one, dtype="float32"))]
-        best = {
-            one.dtype: (one, plain) for one, plain in sorted(pairs, key=lambda pair: pair[0].value)
-        }
-        evidence = []
-        for dtype, (one, plain) in best.items():
-            outcomes = {
-                "faster": f"{dtype} is {gain(one, plain)} as float32.",
-                "slower": f"float32 is {gain(plain, one)} as {dtype}.",
-            }
-            evidence.append(
-                outcomes.get(compare_in_run(one, plain), f"{dtype} is not clearly different.")
-            )
-        wins = [one for one, plain in best.values() if compare_in_run(one, plain) == "faster"]
-        if reduced := [one for one in wins if one.dtype != "float64"]:
+    for device in dict.fromkeys(case.device for case in products if case.dtype != "float32"):
+        others = [row for row in select(products, device=device) if row.dtype != "float32"]
+        pairs = [(row, plain) for row in others if (plain := twin(products, row, dtype="float32"))]
+        pairs.sort(key=lambda pair: pair[0].value)
+        best = {row.dtype: (row, plain) for row, plain in pairs}
+        evidence, wins = [], []
+        for dtype, (case, plain) in best.items():
+            verdict = compare_in_run(case, plain)
+            if verdict == "faster":
+                evidence.append(f"{dtype} is {gain(case, plain)} as float32.")
+                wins.append(case)
+            elif verdict == "slower":
+                evidence.append(f"float32 is {gain(plain, case)} as {dtype}.")
+            else:
+                evidence.append(f"{dtype} is not clearly different.")
+        if reduced := [case for case in wins if case.dtype != "float64"]:
             dtype = fastest(reduced).dtype
             code = f'tf.keras.mixed_precision.set_global_policy("mixed_{dtype}")'
             fix = Remedy(
@@ -50,7 +49,7 @@ def precision(result: BenchResult, matrix: Matrix) -> Iterator[Problem]:
 
 
 def _usual(result: BenchResult) -> list[Measurement]:
-    return [one for one in result.measurements if one.is_default and one.device != UNPLACED]
+    return [case for case in result.measurements if case.is_default and case.device != UNPLACED]
 
 
 @rule("bench.batch-size", Severity.INFO)
@@ -59,31 +58,29 @@ def batch_size(result: BenchResult, matrix: Matrix) -> Iterator[Problem]:
     for name in ("inference", "conv"):
         if knee := _knee(select(_usual(result), workload=name, mode="graph"), "size"):
             best, first = knee
+            code = f"dataset = dataset.batch({best.size})"
             note = " A larger batch can need another learning rate." if name == "conv" else ""
             yield Problem(
                 f"{title_of(best)}: use batches of {best.size:,} or more on {best.device}",
                 [f"That is {gain(best, first)} as batches of {first.size:,}.{note}"],
-                fix=Remedy(
-                    "With `dataset` as your examples:",
-                    code=[f"dataset = dataset.batch({best.size})"],
-                ),
+                fix=Remedy("With `dataset` as your examples:", code=[code]),
             )
 
 
 @rule("bench.chains", Severity.INFO)
 def chains(result: BenchResult, matrix: Matrix) -> Iterator[Problem]:
     """The fewest chains that reach 85% of the best speed."""
-    for workload in (one for one in WORKLOADS.values() if one.is_mcmc):
+    for workload in (workload for workload in WORKLOADS.values() if workload.is_mcmc):
         own = select(_usual(result), workload=workload.name, size=workload.usual_size)
-        mode = next((one.mode for one in own if one.chains > 1), None)
+        mode = next((case.mode for case in own if case.chains > 1), None)
         if knee := _knee(select(own, mode=mode), "chains"):
             best, first = knee
+            code = f"state = tf.repeat(state[tf.newaxis], {best.chains}, axis=0)"
             yield Problem(
                 f"{title_of(best)}: run {best.chains:,} chains at once on {best.device}",
                 [f"That is {gain(best, first)} as one chain. Each chain needs its own burn-in."],
                 fix=Remedy(
-                    "With a log-probability that gives one value for each row:",
-                    code=[f"state = tf.repeat(state[tf.newaxis], {best.chains}, axis=0)"],
+                    "With a log-probability that gives one value for each row:", code=[code]
                 ),
             )
 
@@ -93,7 +90,7 @@ def _knee(measurements: Sequence[Measurement], axis: str) -> tuple[Measurement, 
     if not measurements:
         return None
     on_device = select(measurements, device=choose(measurements).device)
-    ordered = sorted(on_device, key=lambda one: getattr(one, axis))
+    ordered = sorted(on_device, key=lambda case: getattr(case, axis))
     enough = _NEAR_THE_BEST * fastest(ordered).value
-    best = next(one for one in ordered if one.value >= enough)
+    best = next(case for case in ordered if case.value >= enough)
     return (best, ordered[0]) if compare_in_run(best, ordered[0]) == "faster" else None

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from tfdoctor.base.wording import count, gibibytes
 from tfdoctor.diagnose.check import rule
-from tfdoctor.diagnose.check.pools import OTHER_THREADS, POOLS, largest_pool, set_threads
+from tfdoctor.diagnose.check.cpu import ended_by
+from tfdoctor.diagnose.check.threads import OTHER_THREADS, POOLS, largest_pool, set_threads
 from tfdoctor.diagnose.remedies import Remedy
 from tfdoctor.diagnose.rules import Problem, Trait, usual_fix
 from tfdoctor.knowledge.matrix.query import Matrix
@@ -44,7 +45,8 @@ def narrow_binding(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     allocation = snapshot.allocation
     if allocation.launcher not in ("Open MPI", "srun"):
         return
-    affinity, share = known(allocation.affinity), allocation.even_share()
+    affinity = known(allocation.affinity)
+    share = allocation.even_share()
     fix = Remedy(f"Add `--bind-to none` to mpirun, and set TF_NUM_INTRAOP_THREADS={share}.")
     if allocation.launcher == "srun":
         asked = known(allocation.job.cpus) if allocation.job else None
@@ -70,16 +72,16 @@ def memory_limit(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
 
     It is an error once the kernel has killed the import.
     """
-    limit, job = known(snapshot.allocation.memory_mib), snapshot.allocation.job
+    limit = known(snapshot.allocation.memory_mib)
+    job = snapshot.allocation.job
     if limit is not None and limit < _LEAST_MEMORY_MIB:
-        failures = snapshot.environment.live.failures
         option = "the job (Slurm: --mem)" if job else "the container (Docker: --memory)"
         yield Problem(
             title=f"This process may use only {limit} MiB of memory",
             evidence=["Its cgroup says so. Past that, the kernel kills it without a message."],
             culprits=["memory"],
             fix=Remedy(f"Ask for more for {option}."),
-            accounts_for=[what for what, one in failures.items() if one.signal == "SIGKILL"],
+            accounts_for=ended_by("SIGKILL", snapshot),
         )
 
 
@@ -91,14 +93,12 @@ def address_space(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     Its libraries, its threads and CUDA reserve many times the memory that they use.
     """
     limit = known(snapshot.allocation.address_space_mib)
-    if limit is not None and (
-        failing := _failing(snapshot, address_space.id, "reservation-failed")
-    ):
+    if limit is not None and (steps := _failing(snapshot, address_space.id, "reservation-failed")):
         yield Problem(
             title=f"TensorFlow does not fit in an address space of {gibibytes(limit)}",
             evidence=["`ulimit -v` counts what is reserved, which is far more than what is used."],
             culprits=["RLIMIT_AS"],
-            accounts_for=failing,
+            accounts_for=steps,
             tentative=True,
         )
 

@@ -12,7 +12,7 @@ from tfdoctor.knowledge.signatures.matching import find_in, match
 from tfdoctor.model.facts import known, known_or, require_known
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.snapshot import Snapshot
-from tfdoctor.model.steps import TENSORFLOW_IMPORT
+from tfdoctor.model.steps import TENSORFLOW_IMPORT, Step
 from tfdoctor.model.threads import INTRA_OP
 
 _INSTRUCTIONS = "the CPU's instruction sets"
@@ -20,6 +20,11 @@ _INSTRUCTIONS = "the CPU's instruction sets"
 _SELF_SCALING_DRIVERS = ("intel_pstate", "amd-pstate-epp", "amd_pstate_epp")
 _CAPPED_SHARE = 0.6
 _MANY_CPUS = 32
+
+
+def ended_by(signal: str, snapshot: Snapshot) -> list[Step]:
+    failures = snapshot.environment.live.failures
+    return [step for step, failure in failures.items() if failure.signal == signal]
 
 
 @rule("cpu.emulated", Severity.WARNING, checks="emulation")
@@ -31,8 +36,10 @@ def emulated(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     emulator, environment = snapshot.machine.cpu.emulator, snapshot.environment
     if emulator is None or (emulator == "QEMU" and not environment.live.imported("tensorflow")):
         return  # Plain QEMU plays whatever CPU it was told to, and that CPU is judged.
-    fix: Remedy = Remedy("Use an image or a Python for the machine's own architecture.")
+    evidence = "Its instructions are translated one by one."
+    fix = Remedy("Use an image or a Python for the machine's own architecture.")
     if environment.os.family == "Darwin":
+        evidence = "Its instructions are translated, and it cannot use the Metal plug-in."
         create = ["conda", "create", "--platform", "osx-arm64", "-n", "tf-arm64"]
         version = environment.python.minor_version
         summary = "Use an arm64 Python: from python.org, or with conda."
@@ -41,17 +48,10 @@ def emulated(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         fix = Remedy("Use WSL2, where TensorFlow has wheels for Arm.")
     yield Problem(
         title=f"This x86-64 Python is emulated, by {emulator}",
-        evidence=[
-            "Its instructions are translated, and it cannot use the Metal plug-in."
-            if environment.os.family == "Darwin"
-            else "Its instructions are translated one by one."
-        ],
+        evidence=[evidence],
         culprits=["python"],
         fix=fix,
-        accounts_for=[
-            Symptom.MISSING_INSTRUCTIONS,
-            *(what for what, one in environment.live.failures.items() if one.signal == "SIGILL"),
-        ],
+        accounts_for=[Symptom.MISSING_INSTRUCTIONS, *ended_by("SIGILL", snapshot)],
     )
 
 
@@ -70,12 +70,9 @@ def missing_instructions(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem
     cpu, environment = snapshot.machine.cpu, snapshot.environment
     if environment.live.imported("tensorflow"):
         return
-    failure, flag = environment.live.failed_imports.get("tensorflow"), matrix.x86_instructions.flag
-    said = (
-        match(failure, signatures_of(missing_instructions.id, "compiled-to-use"))
-        if failure
-        else None
-    )
+    failure = environment.live.failed_imports.get("tensorflow")
+    flag = matrix.x86_instructions.flag
+    said = failure and match(failure, signatures_of(missing_instructions.id, "compiled-to-use"))
     require_known(cpu.architecture)
     if said is None and (not cpu.is_x86 or flag in known(cpu.flags)):
         return
@@ -135,9 +132,8 @@ def processor_groups(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     if len(groups) < 2 or known(snapshot.allocation.cpus) <= groups[0]:
         return
     fix = Remedy("Run one process in each group, with `start /node N`. More threads will not help.")
-    if any(
-        one.build >= matrix.windows.spans_groups_from_build for one in known(environment.windows)
-    ):
+    first_build = matrix.windows.spans_groups_from_build
+    if any(windows.build >= first_build for windows in known(environment.windows)):
         if INTRA_OP in environment.variables:
             return
         fix = SetVariables("For large ops, give it them all.", {INTRA_OP: str(sum(groups))})

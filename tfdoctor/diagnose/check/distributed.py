@@ -71,17 +71,15 @@ def horovod_mpi(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     the `mpirun` on PATH differs, since the job may use another launcher.
     """
     environment = snapshot.environment
-    for horovod in (one for one in known(environment.horovod) if one.mpi_library):
-        library, failure = horovod.mpi_library or "", environment.live.failed_imports.get(_HOROVOD)
+    for horovod in (build for build in known(environment.horovod) if build.mpi_library):
+        library = horovod.mpi_library or ""
+        failure = environment.live.failed_imports.get(_HOROVOD)
         built = _MPI_BY_LIBRARY.get(library.rpartition(".")[2])
         launchers = (
             name for name, sign in _MPI_BY_LAUNCHER.items() if re.search(sign, horovod.mpirun or "")
         )
-        running = (
-            snapshot.allocation.launcher
-            if snapshot.allocation.launcher in _MPI_BY_LAUNCHER
-            else None
-        )
+        launcher = snapshot.allocation.launcher
+        running = launcher if launcher in _MPI_BY_LAUNCHER else None
         loaded = running or next(launchers, None)
         is_lost = failure is not None and "libmpi" in failure.story
         if is_lost or (built and loaded and built != loaded):
@@ -101,12 +99,8 @@ def horovod_without_nccl(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem
     """There are NVIDIA cards, and Horovod was built without NCCL, the fast way between them."""
     environment = snapshot.environment
     for horovod in known(environment.horovod):
-        if (
-            horovod.is_built
-            and not horovod.has_nccl
-            and known(environment.tensorflow.cuda)
-            and snapshot.selected_gpus()
-        ):
+        lacks_nccl = horovod.is_built and not horovod.has_nccl
+        if lacks_nccl and known(environment.tensorflow.cuda) and snapshot.selected_gpus():
             yield Problem(
                 title="Horovod was built without NCCL",
                 evidence=["Unless your MPI is CUDA-aware, every gradient travels through the CPU."],
@@ -118,12 +112,9 @@ def horovod_without_nccl(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem
 @rule("distributed.shared-gpu", Severity.WARNING, checks="the ranks' GPUs")
 def shared_gpu(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """There are more ranks on this node than it has GPUs. NCCL refuses two ranks on one card."""
-    ranks, machine = known(snapshot.allocation.ranks_on_node), snapshot.machine
-    if (
-        ranks == 1
-        or not snapshot.selected_gpus()
-        or not known(snapshot.environment.tensorflow.cuda)
-    ):
+    machine, environment = snapshot.machine, snapshot.environment
+    ranks = known(snapshot.allocation.ranks_on_node)
+    if ranks == 1 or not snapshot.selected_gpus() or not known(environment.tensorflow.cuda):
         return
     # A scheduler may show each rank only its own card, but the bus shows them all.
     gpus = sum(known_or(gpu.mig_devices, None) or 1 for gpu in known(machine.gpus))
@@ -163,11 +154,8 @@ def fault_in(text: str) -> str | None:
     if not isinstance(config, dict):
         return "is not a JSON object"
     cluster, task = config.get("cluster", {}), config.get("task", {})
-    if (
-        not isinstance(cluster, dict)
-        or not isinstance(task, dict)
-        or (task and not cluster and "environment" not in config)
-    ):
+    lacks_cluster = task and not cluster and "environment" not in config
+    if not isinstance(cluster, dict) or not isinstance(task, dict) or lacks_cluster:
         return "lacks a `cluster` object, or a `task` object"
     addresses = []
     for kind, peers in cluster.items():
@@ -175,21 +163,21 @@ def fault_in(text: str) -> str | None:
             return f"has `{quote(kind):.30}` in its cluster, which is no list of tasks"
         addresses += list(map(str, peers.values() if isinstance(peers, dict) else peers))
     if not all(
-        re.fullmatch(r"\S+:[0-9]{1,5}", one) and int(one.rpartition(":")[2]) < 1 << 16
-        for one in addresses
+        re.fullmatch(r"\S+:[0-9]{1,5}", address) and int(address.rpartition(":")[2]) < 1 << 16
+        for address in addresses
     ):
         return "has an address that is not host:port"
     if len(set(addresses)) < len(addresses):
         return "gives two tasks the same address"
-    kind, index = task.get("type"), str(task.get("index", ""))
+    kind = task.get("type")
+    index = str(task.get("index", ""))
     if not cluster or kind == "evaluator":
         return None
     if not isinstance(kind, str) or kind not in cluster:
         return "has no task `type` that is in its cluster"
-    indices = (
-        cluster[kind] if isinstance(cluster[kind], dict) else map(str, range(len(cluster[kind])))
-    )
-    return None if index in indices else f"has no task `index` from 0 to {len(cluster[kind]) - 1}"
+    peers = cluster[kind]
+    indices = peers if isinstance(peers, dict) else map(str, range(len(peers)))
+    return None if index in indices else f"has no task `index` from 0 to {len(peers) - 1}"
 
 
 @rule("distributed.module-clash", Severity.WARNING, checks="the loaded modules")
@@ -202,7 +190,7 @@ def module_clash(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     for module in filter(None, snapshot.environment.variables.get("LOADEDMODULES", "").split(":")):
         parts = module.lower().split("/")
         # Sites put categories in front, and a name's version follows it.
-        name = next((one for one in reversed(parts[:-1] or parts) if not one[:1].isdigit()), "")
+        name = next((part for part in reversed(parts[:-1] or parts) if not part[:1].isdigit()), "")
         if _MPI_MODULE.fullmatch(name) or name in _ONE_AT_A_TIME:
             kinds.setdefault("MPI" if _MPI_MODULE.fullmatch(name) else name, {})[module] = module
         if toolchain := re.search(r"GCC(?:core)?[-/](\d+\.\d+\.\d+)", module):

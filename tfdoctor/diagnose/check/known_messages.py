@@ -7,8 +7,7 @@ from tfdoctor.model.snapshot import Snapshot
 
 
 def explained(problem: Problem, failure: Failure, snapshot: Snapshot, matrix: Matrix) -> Problem:
-    from tfdoctor.diagnose.log.known_meaning import (
-        with_known_meaning,  # A healthy check needs none of it.
-    )
+    # Imported late, since a healthy check needs none of it.
+    from tfdoctor.diagnose.log.known_meaning import with_known_meaning
 
     return with_known_meaning(problem, failure, snapshot, matrix)

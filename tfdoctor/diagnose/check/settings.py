@@ -39,9 +39,8 @@ def costly_setting(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
 
     def costly(name: str, effect: str, severity: Severity | None = None) -> Problem:
         fix = SetVariables("Unset it, unless you need it.", {name: None})
-        return Problem(
-            f"{name}={quote(variables[name])} costs speed", [effect], [name], fix, severity
-        )
+        title = f"{name}={quote(variables[name])} costs speed"
+        return Problem(title, [effect], [name], fix, severity)
 
     if variables.get("CUDA_LAUNCH_BLOCKING") == "1" and environment.live.gpu_works:
         yield costly("CUDA_LAUNCH_BLOCKING", "The CPU waits for each op before it queues the next.")
@@ -89,16 +88,13 @@ def no_effect(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
 def _idle_variables(environment: Environment) -> Iterator[tuple[str, str]]:
     variables, runtime = environment.variables, environment.live.runtime
     flags = variables.get("TF_XLA_FLAGS", "")
-    if (
-        "--tf_xla_auto_jit" in flags
-        and "cpu_global_jit" not in flags
-        and runtime
-        and not environment.live.gpu_works
-    ):
+    lacks_cpu_flag = "--tf_xla_auto_jit" in flags and "cpu_global_jit" not in flags
+    if lacks_cpu_flag and runtime and not environment.live.gpu_works:
         yield "TF_XLA_FLAGS", "On the CPU, --tf_xla_auto_jit also needs --tf_xla_cpu_global_jit."
     named = [name for name in (OPENMP, MKL, *_OPENMP_VARIABLES) if name in variables]
-    if not named or (loaded := _loaded_kinds(environment)) is None:
+    if not named or not runtime:  # Only an import tells what is loaded.
         return
+    loaded = {pool.kind for pool in known(runtime.pools)}
     if MKL in named and "MKL" not in loaded:
         yield MKL, "Neither it nor this NumPy loads MKL."
     if not any("OpenMP" in kind for kind in loaded):
@@ -106,9 +102,3 @@ def _idle_variables(environment: Environment) -> Iterator[tuple[str, str]]:
         if OPENMP in named:
             why += " OMP_NUM_THREADS still sizes NumPy's OpenBLAS."
         yield from ((name, why) for name in named if name != MKL)
-
-
-def _loaded_kinds(environment: Environment) -> set[str] | None:
-    """None where only an import would tell."""
-    runtime = environment.live.runtime
-    return {pool.kind for pool in known(runtime.pools)} if runtime else None

@@ -1,24 +1,35 @@
 """Thread pools against the CPUs that the target may use."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
 
 from tfdoctor.base.wording import count, listing
 from tfdoctor.diagnose.check import rule
-from tfdoctor.diagnose.check.pools import largest_pool, set_threads
 from tfdoctor.diagnose.remedies import SetVariables
 from tfdoctor.diagnose.rules import Problem, usual_fix
 from tfdoctor.diagnose.subjects import Variable
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.signatures.load import signatures_of
 from tfdoctor.knowledge.signatures.matching import match
+from tfdoctor.model.allocation import Allocation
 from tfdoctor.model.facts import NotKnown, known, known_or, require_known
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.snapshot import Snapshot
-from tfdoctor.model.threads import INTRA_OP, MKL, OPENBLAS, OPENMP, OPENMP_BINDERS, thread_count
+from tfdoctor.model.threads import (
+    INTER_OP,
+    INTRA_OP,
+    MKL,
+    OPENBLAS,
+    OPENMP,
+    OPENMP_BINDERS,
+    thread_count,
+)
 from tfdoctor.model.usable import default_threads
 
 _SETTINGS = "thread settings"
-_POOLS = {
+POOLS = (INTRA_OP, INTER_OP, OPENMP)
+OTHER_THREADS = 16
+_EFFECTS = {
     INTRA_OP: "TensorFlow splits each large op over that many threads",
     OPENMP: "Stock TensorFlow ignores it, but OpenMP libraries start that many threads",
     OPENBLAS: "NumPy's OpenBLAS starts that many threads",
@@ -26,6 +37,16 @@ _POOLS = {
 }
 _CAPPED_BY_AFFINITY = (OPENBLAS, MKL)
 _CLASHING = ("Intel OpenMP", "LLVM OpenMP")
+
+
+def largest_pool(allocation: Allocation) -> int:
+    """The size at which all the pools still fit in the limit on processes."""
+    limit = known(allocation.processes) or sys.maxsize
+    return (limit // known(allocation.ranks_on_node) - OTHER_THREADS) // len(POOLS)
+
+
+def set_threads(summary: str, names: Iterable[str], threads: int) -> SetVariables:
+    return SetVariables(summary, dict.fromkeys(names, str(threads)))
 
 
 def _share(snapshot: Snapshot) -> tuple[int, str]:
@@ -51,11 +72,10 @@ def oversubscribed(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     two threads a CPU. TF_NUM_INTEROP_THREADS is not counted, since its spare threads sleep.
     """
     variables = snapshot.environment.variables
-    require_known(
-        snapshot.environment.tensorflow.location
-    )  # A captured machine has no variables either.
+    # A captured machine has no variables either.
+    require_known(snapshot.environment.tensorflow.location)
     cpus, holder = _share(snapshot)
-    asked = {name: thread_count(variables[name]) for name in _POOLS if name in variables}
+    asked = {name: thread_count(variables[name]) for name in _EFFECTS if name in variables}
     is_capped = known_or(snapshot.allocation.affinity, cpus) <= cpus
     excessive = [
         name
@@ -63,12 +83,13 @@ def oversubscribed(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         if threads > cpus and not (is_capped and name in _CAPPED_BY_AFFINITY)
     ]
     default = 0 if asked.get(INTRA_OP) else default_threads(snapshot)
-    evidence = [f"{_POOLS[name]}, and they wait for each other." for name in excessive]
-    title, culprits = listing(f"{name}={asked[name]}" for name in excessive), list(excessive)
+    evidence = [f"{_EFFECTS[name]}, and they wait for each other." for name in excessive]
+    title = listing(f"{name}={asked[name]}" for name in excessive)
+    culprits = list(excessive)
     if default >= 2 * cpus:
         title = title or f"TensorFlow starts {default} threads"
         evidence.append(f"Unless told, TensorFlow sizes its pools for {default} CPUs.")
-        culprits += [INTRA_OP, *([OPENMP] if OPENMP not in asked else [])]
+        culprits += [INTRA_OP] if OPENMP in asked else [INTRA_OP, OPENMP]
     if culprits:
         yield Problem(
             title=f"{title}, but {holder}",
@@ -109,14 +130,10 @@ def pinned_by_openmp(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """An OpenMP library has pinned the main thread as it loaded, and later threads inherit that."""
     environment, runtime = snapshot.environment, snapshot.environment.live.runtime
     names = [name for name in OPENMP_BINDERS if name in environment.variables]
-    if (
-        names
-        and runtime
-        and runtime.affinity
-        and runtime.affinity < known(snapshot.allocation.affinity)
-    ):
+    pinned = runtime.affinity if runtime else None
+    if names and pinned and pinned < known(snapshot.allocation.affinity):
         yield Problem(
-            title=f"{listing(names)} confines this process to {count(runtime.affinity, 'CPU')}",
+            title=f"{listing(names)} confines this process to {count(pinned, 'CPU')}",
             evidence=[
                 f"It had {snapshot.allocation.affinity} at its start. New threads inherit the pin."
             ],
@@ -139,8 +156,8 @@ def two_openmp_runtimes(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]
     live = snapshot.environment.live
     failing = [
         what
-        for what, one in live.failures.items()
-        if match(one, signatures_of(two_openmp_runtimes.id, "two-openmp"))
+        for what, failure in live.failures.items()
+        if match(failure, signatures_of(two_openmp_runtimes.id, "two-openmp"))
     ]
     pools = known(live.runtime.pools) if live.runtime and not failing else ()
     paths = [pool.path for pool in pools if pool.kind in _CLASHING]

@@ -7,6 +7,7 @@ from packaging.specifiers import SpecifierSet
 from tfdoctor.base.wording import gibibytes, listing
 from tfdoctor.diagnose.check import rule
 from tfdoctor.diagnose.check.gpu.chain import GPU, PORTABLE_LINK, UNUSED
+from tfdoctor.diagnose.check.packages.blame import installed_companions
 from tfdoctor.diagnose.remedies import Remedy
 from tfdoctor.diagnose.rules import Problem, usual_fix
 from tfdoctor.knowledge.matrix.query import Matrix
@@ -23,6 +24,7 @@ from tfdoctor.model.steps import TENSORFLOW_IMPORT
 _LONGEST_SHORT_PATH = 259
 _FILE_SYSTEM_KEY = r"HKLM\SYSTEM\CurrentControlSet\Control\FileSystem"
 _SMALL_WSL_MIB = 15 * 1024
+_VISUAL_CPP_DLLS = ("msvcp", "vcruntime", "vcomp", "concrt")
 
 
 @rule("platform.windows-dll", Severity.ERROR, checks="Windows' libraries")
@@ -51,9 +53,7 @@ def windows_dll(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         if missing:
             title = f"TensorFlow cannot load without {listing(missing)}"
             evidence = "Its binaries import that, and Windows finds no copy that loads."
-            if not all(
-                name.startswith(("msvcp", "vcruntime", "vcomp", "concrt")) for name in missing
-            ):
+            if not all(name.startswith(_VISUAL_CPP_DLLS) for name in missing):
                 fix = Remedy("Install or repair the part of Windows or Python that has it.")
         elif old and was_refused:
             title = f"{old[0].name} is too old for this TensorFlow"
@@ -62,12 +62,11 @@ def windows_dll(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
                 fix = Remedy(f"{fix.summary} Then update or delete that copy.", lines=fix.lines)
         else:
             return
-        culprits = missing or [old[0].name]
         yield Problem(
-            title,
-            [evidence],
-            culprits,
-            fix,
+            title=title,
+            evidence=[evidence],
+            culprits=missing or [old[0].name],
+            fix=fix,
             accounts_for=[TENSORFLOW_IMPORT],
             tentative=not missing,
         )
@@ -88,9 +87,8 @@ def windows_long_paths(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         length = len(environment.python.site_packages or "") + 1 + matrix.windows.longest_path
         if windows.has_long_paths or length <= _LONGEST_SHORT_PATH:
             return
-        if environment.live.imported("tensorflow") or environment.package(
-            *TENSORFLOW_DISTRIBUTIONS
-        ):
+        is_imported = environment.live.imported("tensorflow")
+        if is_imported or environment.package(*TENSORFLOW_DISTRIBUTIONS):
             return
         yield Problem(
             title="TensorFlow cannot be installed here while long paths are off",
@@ -119,7 +117,8 @@ def windows_no_gpu(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     environment, support = snapshot.environment, matrix.native_windows_gpu
     if not environment.os.is_windows or environment.live.gpu_works:
         return
-    gpus, tensorflow = snapshot.selected_gpus(), environment.tensorflow_package()
+    gpus = snapshot.selected_gpus()
+    tensorflow = environment.tensorflow_package()
     if gpus and tensorflow is not None and tensorflow.release not in support.tensorflow:
         yield Problem(
             title=f"{tensorflow} cannot use a GPU on native Windows",
@@ -134,12 +133,10 @@ def windows_no_gpu(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
 
 
 def _native_pins(snapshot: Snapshot, matrix: Matrix) -> list[str]:
-    installed = {package.name for package in known(snapshot.environment.packages)}
     # tf-keras exists only to bring back the Keras that this release has anyway.
-    names = (one.package for one in matrix.companions if one.package in installed - {"tf-keras"})
-    release = next(
-        one for one in newest_first(matrix) if one.version in matrix.native_windows_gpu.tensorflow
-    )
+    names = [name for name in installed_companions(snapshot, matrix) if name != "tf-keras"]
+    fitting = matrix.native_windows_gpu.tensorflow
+    release = next(release for release in newest_first(matrix) if release.version in fitting)
     wheels = release.wheels.get("windows-x86_64")
     host = Host(max(wheels.python), "windows-x86_64", None) if wheels else None
     fit = host and newest_fit(matrix, [release], dict.fromkeys(names, SpecifierSet()), host)
@@ -188,11 +185,8 @@ def wsl_windows_drive(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
 @rule("platform.wsl-memory", Severity.INFO, checks="whether this is WSL")
 def wsl_memory(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """WSL2 has under 15 GiB of memory. By default it gets half of what the machine has."""
-    machine = snapshot.machine
-    if (
-        known(machine.kernel.wsl) == 2
-        and (total := known(machine.memory.total_mib)) < _SMALL_WSL_MIB
-    ):
+    kernel, memory = snapshot.machine.kernel, snapshot.machine.memory
+    if known(kernel.wsl) == 2 and (total := known(memory.total_mib)) < _SMALL_WSL_MIB:
         yield Problem(
             title=f"WSL2 may use {gibibytes(total)} of the machine's memory",
             evidence=["A job that needs more is ended with only the word `Killed`."],

@@ -47,7 +47,8 @@ class Merger:
         self._fleet.add(visit, frozenset(finding.rule for finding in alarms))
 
     def report(self) -> ClusterReport:
-        fleet, groups = self._fleet, self._fleet.groups()
+        fleet = self._fleet
+        groups = self._fleet.groups()
         binding = [rule for rule in RULES.all() if Trait.ALWAYS_COUNTS in rule.traits]
         others = [rule for rule in RULES.all() if rule not in binding]
         findings = [

@@ -41,7 +41,7 @@ def not_comparable(pair: RunPair, matrix: Matrix) -> Iterator[Problem]:
         if why := why_too_busy(run):
             reasons.append(f"{name}'s machine was busy. {why}")
     samplers = [
-        {one.variant for one in select(run.measurements, workload="hmc")} for _, run in pair.named
+        {case.variant for case in select(run.measurements, workload="hmc")} for _, run in pair.named
     ]
     if all(samplers) and samplers[0] != samplers[1]:
         reasons.append("One ran MCMC in TensorFlow Probability, and one in plain TensorFlow.")
@@ -73,19 +73,19 @@ def settings(pair: RunPair, matrix: Matrix) -> Iterator[Problem]:
     if changed:
         undo = SetVariables(
             f"To give {pair.name} the settings of A:",
-            {name: one.values[0] for name, one in changed.items()},
+            {name: change.values[0] for name, change in changed.items()},
         )
         yield Problem(
             f"{pair.name} ran with another {listing(changed)}",
-            _with_effects(pair, [in_words(one, pair.name) for one in changed.values()]),
+            _with_effects(pair, [in_words(change, pair.name) for change in changed.values()]),
             list(changed),
             undo,
         )
 
 
-def _is_large_op(one: Measurement) -> bool:
-    is_large = one.workload == "conv" or (one.workload == "matmul" and one.size >= 1024)
-    return is_large and one.is_default and one.device.startswith("CPU")
+def _is_large_op(case: Measurement) -> bool:
+    is_large = case.workload == "conv" or (case.workload == "matmul" and case.size >= 1024)
+    return is_large and case.is_default and case.device.startswith("CPU")
 
 
 @rule("compare.cpu-count", Severity.INFO)
@@ -96,7 +96,8 @@ def cpu_count(pair: RunPair, matrix: Matrix) -> Iterator[Problem]:
     ours, theirs = pair.changed[CPUS].values
     evidence, culprits = [], ["cpus"]
     for name, run in pair.named:
-        share, logical = run.snapshot.allocation, known_or(run.snapshot.machine.cpu.logical, 0)
+        share = run.snapshot.allocation
+        logical = known_or(run.snapshot.machine.cpu.logical, 0)
         cpus = known_or(share.cpus, logical)
         if cpus < logical:
             holder = "its affinity (taskset, or a launcher's binding)"
@@ -141,26 +142,21 @@ def hardware(pair: RunPair, matrix: Matrix) -> Iterator[Problem]:
 def one_core(pair: RunPair, matrix: Matrix) -> Iterator[Problem]:
     """The figures differ in the speed of one core."""
 
-    def is_python(one: Measurement) -> bool:
-        names = ("simulator", "dispatch", "hmc")
-        return (
-            one.workload in names
-            and one.mode == "eager"
-            and one.device == "CPU:0"
-            and not one.details
-        )
+    def is_python(case: Measurement) -> bool:
+        is_plain = case.mode == "eager" and case.device == "CPU:0" and not case.details
+        return is_plain and case.workload in ("simulator", "dispatch", "hmc")
 
     kinds = {
         "Python code": pair.where(is_python),
         "matrix products": pair.where(
-            lambda one: (one.workload, one.intra_op, one.inter_op) == ("matmul", 1, 1)
+            lambda case: (case.workload, case.intra_op, case.inter_op) == ("matmul", 1, 1)
         ),
     }
     ratios = {kind: ratio for kind, cases in kinds.items() if (ratio := pair.ratio(cases))}
     if ratios:
         yield Problem(
             "On one core, "
-            + listing(f"{pair.speed(one)} in {kind}" for kind, one in ratios.items()),
+            + listing(f"{pair.speed(ratio)} in {kind}" for kind, ratio in ratios.items()),
             ["Simulators, eager mode and small ops run on one core, however many there are."],
             ["one-core-speed"],
             Remedy("Run such work on the faster core, or spread it over processes."),
@@ -172,27 +168,17 @@ def scaling(pair: RunPair, matrix: Matrix) -> Iterator[Problem]:
     """The figures differ in what more cores gain."""
     lines, efficiencies = [], []
     for name, run in pair.named:
-        products = select(
-            run.measurements,
-            workload="matmul",
-            intra_op=1,
-            inter_op=1,
-            mode="graph",
-            dtype="float32",
-        )
-        usual = (twin(run.measurements, one, intra_op=None, inter_op=None) for one in products)
-        whole, cpu = next(usual, None), run.snapshot.machine.cpu
+        matmuls = select(run.measurements, workload="matmul")
+        products = select(matmuls, intra_op=1, inter_op=1, mode="graph", dtype="float32")
+        usual = (twin(run.measurements, case, intra_op=None, inter_op=None) for case in products)
+        whole = next(usual, None)
+        cpu = run.snapshot.machine.cpu
         if whole is None:
             return
-        larger = [
-            one
-            for one in select(run.measurements, workload="matmul", device="CPU:0")
-            if not one.details
-        ]
+        larger = [case for case in select(matmuls, device="CPU:0") if not case.details]
         speed_up = fastest(larger).value / products[0].value
-        cores = max(
-            1, known_or(run.snapshot.allocation.cpus, whole.threads) // cpu.threads_per_core
-        )
+        cpus = known_or(run.snapshot.allocation.cpus, whole.threads)
+        cores = max(1, cpus // cpu.threads_per_core)
         efficiencies.append(min(1.0, speed_up / cores))
         lines.append(f"{name}: {times(speed_up)} as fast on {count(cores, 'core')} as on one.")
     if min(efficiencies) < 0.6 * max(efficiencies):
@@ -204,13 +190,10 @@ def scaling(pair: RunPair, matrix: Matrix) -> Iterator[Problem]:
 @rule("compare.memory", Severity.INFO)
 def memory(pair: RunPair, matrix: Matrix) -> Iterator[Problem]:
     """The figures differ in the speed of memory."""
-    cases = pair.where(lambda one: one.workload == "bandwidth" and one.device == "CPU:0")
+    cases = pair.where(lambda case: case.workload == "bandwidth" and case.device == "CPU:0")
     largest = sorted(cases, key=lambda both: both[0].size)[-1:]
-    sizes = [
-        in_words(pair.changed[name], pair.name)
-        for name in (MEMORY, MEMORY_LIMIT)
-        if name in pair.changed
-    ]
+    changed = [fact for fact in (MEMORY, MEMORY_LIMIT) if fact in pair.changed]
+    sizes = [in_words(pair.changed[fact], pair.name) for fact in changed]
     if ratio := pair.ratio(largest):
         ours, theirs = largest[0]
         figures = (
@@ -226,16 +209,16 @@ def suits(pair: RunPair, matrix: Matrix) -> Iterator[Problem]:
     """Which machine suits which work, each at its best."""
     # Each run on its best device and setting, at the largest size that both have.
     better: dict[str, list[str]] = {"A": [], pair.name: []}
-    for name in (one.name for one in WORKLOADS.values() if one.kind in ("model", "python")):
+    for name, workload in WORKLOADS.items():
+        if workload.kind not in ("model", "python"):
+            continue
         sizes = [ours.size for ours, _ in pair.common if ours.workload == name]
-        size = (
-            max(sizes, default=0) if WORKLOADS[name].kind == "model" else WORKLOADS[name].usual_size
-        )
+        size = max(sizes, default=0) if workload.kind == "model" else workload.usual_size
         own = [
             select(run.measurements, workload=name, size=size, dtype="float32", chains=1)
             for _, run in pair.named
         ]
-        placed = [[one for one in rows if one.device != UNPLACED] for rows in own]
+        placed = [[case for case in rows if case.device != UNPLACED] for rows in own]
         if sizes and all(placed):
             ours, theirs = map(fastest, placed)
             if ratio := pair.ratio([(ours, theirs)]):
@@ -243,9 +226,8 @@ def suits(pair: RunPair, matrix: Matrix) -> Iterator[Problem]:
                 better[pair.name if ratio > 1 else "A"].append(work)
     if pair.common:
         lines = [f"{name} suits: {'; '.join(works)}." for name, works in better.items() if works]
-        title = (
-            f"Which suits which work, A or {pair.name}"
-            if lines
-            else f"Neither A nor {pair.name} is clearly faster at its best"
-        )
-        yield Problem(title, lines or ["Each was taken on its best device, mode and setting."])
+        title = f"Which suits which work, A or {pair.name}"
+        if not lines:
+            title = f"Neither A nor {pair.name} is clearly faster at its best"
+            lines = ["Each was taken on its best device, mode and setting."]
+        yield Problem(title, lines)

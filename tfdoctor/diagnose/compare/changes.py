@@ -59,7 +59,8 @@ def no_new_problem(changes: Changes, matrix: Matrix) -> Iterator[Problem]:
     """The later snapshot has no error or warning that the first lacks."""
     if changes.new or changes.has_timings:
         return
-    evidence, fix = ["No recorded fact differs."], Remedy("Look at the script and its data.")
+    evidence = ["No recorded fact differs."]
+    fix = Remedy("Look at the script and its data.")
     if changes.facts:
         evidence = [f"They differ in {count(len(changes.facts), 'fact')}."]
         fix = Remedy("If it behaves differently, try undoing the differences one at a time.")

@@ -51,7 +51,7 @@ def compare_runs(
             findings += diagnosis.findings
             unknown += diagnosis.unchecked
     return Comparison(
-        runs=tuple(ComparedRun(file, one) for (file, _), one in zip(runs, snapshots, strict=True)),
+        runs=tuple(ComparedRun(file, snapshot_of(run)) for file, run in runs),
         cases=_cases(results),
         differences=tuple(differences(snapshots).values()),
         findings=in_order(findings),
@@ -60,7 +60,7 @@ def compare_runs(
 
 
 def _cases(results: Sequence[BenchResult]) -> tuple[ComparedCase, ...]:
-    by_case = [{(one.case, one.unit): one for one in result.measurements} for result in results]
+    by_case = [{(row.case, row.unit): row for row in result.measurements} for result in results]
     cases = []
     for case, unit in dict.fromkeys(key for run in by_case for key in run):
         first, *others = (run.get((case, unit)) for run in by_case)
@@ -76,6 +76,5 @@ def _figure(measured: Measurement | None, baseline: Measurement | None) -> Figur
     if baseline is None:
         return Figure(*own, None, None)
     verdict = compare_across_runs(measured, baseline)
-    return Figure(
-        *own, measured.value / baseline.value, verdict, *ratio_interval(measured, baseline)
-    )
+    interval = ratio_interval(measured, baseline)
+    return Figure(*own, measured.value / baseline.value, verdict, *interval)

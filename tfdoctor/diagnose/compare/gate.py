@@ -40,7 +40,8 @@ def unverified(pair: RunPair, matrix: Matrix) -> Iterator[Problem]:
     if pair.most_percent is None:
         return
     reasons = [f"{case} was measured in A only." for case in pair.lost[:_MOST_LISTED]]
-    reasons += [] if pair.common else ["They have no case in common."]
+    if not pair.common:
+        reasons.append("They have no case in common.")
     reasons += [f"{name} was interrupted." for name, run in pair.named if run.was_interrupted]
     if reasons:
         title = f"It cannot be verified that {pair.name} is as fast as A"

@@ -31,20 +31,20 @@ class RunPair:
 
     @functools.cached_property
     def common(self) -> list[Both]:
-        theirs = {(one.case, one.unit): one for one in self.other.measurements}
+        theirs = {(row.case, row.unit): row for row in self.other.measurements}
         ours = self.first.measurements
-        return [(one, theirs[one.case, one.unit]) for one in ours if (one.case, one.unit) in theirs]
+        return [(row, theirs[row.case, row.unit]) for row in ours if (row.case, row.unit) in theirs]
 
     @property
     def lost(self) -> list[Case]:
         """Measured in A, and in the other run failed, or on a device that it lacks."""
-        failed = {one.case for one in self.other.failures}
-        devices = {one.device for one in self.other.measurements}
-        ours = (one for one in self.first.measurements if one.is_default)
+        failed = {failure.case for failure in self.other.failures}
+        devices = {row.device for row in self.other.measurements}
+        ours = (row for row in self.first.measurements if row.is_default)
         return [
-            one.case
-            for one in ours
-            if one.case in failed or (devices and one.device not in devices)
+            row.case
+            for row in ours
+            if row.case in failed or (devices and row.device not in devices)
         ]
 
     @functools.cached_property
@@ -64,9 +64,8 @@ class RunPair:
         return ratio if 2 * agreeing >= len(cases) else None
 
     def speed(self, ratio: float) -> str:
-        return (
-            f"{self.name} is {times(max(ratio, 1 / ratio))} {'faster' if ratio > 1 else 'slower'}"
-        )
+        direction = "faster" if ratio > 1 else "slower"
+        return f"{self.name} is {times(max(ratio, 1 / ratio))} {direction}"
 
     def clearly(self, verdict: Verdict, least: float = SMALLEST_RATIO_THAT_MATTERS) -> list[Both]:
         """The cases in the user's settings that are faster, or slower, by that ratio.
@@ -75,7 +74,7 @@ class RunPair:
         workload has others, one of those must agree, or it must differ by far more.
         """
         by_work: dict[tuple[str, str], list[Both]] = {}
-        for both in self.where(lambda one: one.is_default):
+        for both in self.where(lambda row: row.is_default):
             by_work.setdefault((both[0].workload, both[0].device), []).append(both)
 
         def past(cases: Sequence[Both], ratio: float) -> list[Both]:
@@ -83,9 +82,8 @@ class RunPair:
 
         found = []
         for cases in by_work.values():
-            is_borne_out = len(past(cases, min(least, SMALLEST_RATIO_THAT_MATTERS))) >= min(
-                2, len(cases)
-            )
+            agreeing = past(cases, min(least, SMALLEST_RATIO_THAT_MATTERS))
+            is_borne_out = len(agreeing) >= min(2, len(cases))
             found += past(cases, least if is_borne_out else max(least, LEAST_RATIO_OF_A_LONE_CASE))
         return found
 

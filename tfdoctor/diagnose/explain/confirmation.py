@@ -14,7 +14,7 @@ from tfdoctor.diagnose.log.scanning import scan
 from tfdoctor.diagnose.registry import find_rule
 from tfdoctor.diagnose.rules import Trait
 from tfdoctor.knowledge.matrix.query import Matrix
-from tfdoctor.model.facts import Unknown, known_or
+from tfdoctor.model.facts import Unknown
 from tfdoctor.model.findings import Finding, Fix, Severity, most_severe
 from tfdoctor.model.snapshot import Snapshot
 
@@ -30,8 +30,8 @@ class Confirmer:
 
     @property
     def errors(self) -> list[str]:
-        errors = (one for one in self.findings if one.severity is Severity.ERROR)
-        return [f"`check` finds there: {one.title} ({one.rule})." for one in errors]
+        errors = (finding for finding in self.findings if finding.severity is Severity.ERROR)
+        return [f"`check` finds there: {finding.title} ({finding.rule})." for finding in errors]
 
     def confirm(self, cause: Cause, finding: Finding, quotes: Sequence[str]) -> Finding:
         """A rule that has seen the machine knows better than a message does."""
@@ -47,10 +47,7 @@ class Confirmer:
                 effects=with_effects.effects,
                 log_place=finding.log_place,
             )
-        if (
-            cause.rule is driver_library_missing
-            and known_or(self.snapshot.machine.gpus, None) == ()
-        ):
+        if cause.rule is driver_library_missing and self.snapshot.machine.gpus == ():
             if finding.severity is Severity.INFO:
                 verdict = "Confirmed as harmless: that machine shows no NVIDIA GPU."
                 return replace(finding, evidence=(*quotes, verdict), fix=Fix(NOTHING_TO_DO))
@@ -66,19 +63,18 @@ class Confirmer:
         return _with(finding, doubt, *self.errors)
 
     def _same_cause(self, cause: Cause) -> Finding | None:
-        rules = {
-            rule for one in cause.family for rule in (one.rule.id, *one.signature.confirmed_by)
-        }
-        found = [one for one in self.findings if one.rule in rules and _may_agree(one, cause)]
+        rules = {member.rule.id for member in cause.family}
+        rules.update(*(member.signature.confirmed_by for member in cause.family))
+        found = [own for own in self.findings if own.rule in rules and _may_agree(own, cause)]
         if not found and self._fails_alike(cause):
             # The same message has another cause there, such as a copy on PYTHONPATH.
-            found = [one for one in self.findings if one.consequences]
+            found = [finding for finding in self.findings if finding.consequences]
         return next(iter(found), None)
 
     def _fails_alike(self, cause: Cause) -> bool:
         failures = self.snapshot.environment.live.failed_imports.values()
-        said = scan(f"{one.story}\n".encode(errors="replace") for one in failures)
-        return bool(said.of(*(one.signature.name for one in cause.family)))
+        said = scan(f"{failure.story}\n".encode(errors="replace") for failure in failures)
+        return bool(said.of(*(member.signature.name for member in cause.family)))
 
 
 def _may_agree(finding: Finding, cause: Cause) -> bool:

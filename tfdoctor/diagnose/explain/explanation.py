@@ -38,11 +38,8 @@ def findings_in(text: str, matrix: Matrix) -> tuple[Finding, ...]:
     """The faults that signatures find in what a program printed."""
     log = Log("", [text.encode(errors="replace")], None)
     findings = explain_log(log, matrix).findings
-    return tuple(
-        finding
-        for finding in findings
-        if finding.severity is not Severity.INFO and finding.rule != UNKNOWN_FAILURE.id
-    )
+    faults = (finding for finding in findings if finding.severity is not Severity.INFO)
+    return tuple(finding for finding in faults if finding.rule != UNKNOWN_FAILURE.id)
 
 
 def explain_log(
@@ -106,10 +103,10 @@ def _shown(text: str) -> str:
 
 
 def _quotes(cause: Cause, log: Log) -> list[str]:
-    firsts = (one.sightings[0] for one in (cause, *cause.alike))
-    by_line = {one.line: one for one in reversed(list(firsts))}
+    firsts = (member.sightings[0] for member in (cause, *cause.alike))
+    by_line = {sighting.line: sighting for sighting in reversed(list(firsts))}
     kept = list(reversed(by_line.values()))[:_MOST_QUOTES]
-    return [_cited(Remark(one.line, one.words or ""), log) for one in kept]
+    return [_cited(Remark(sighting.line, sighting.words or ""), log) for sighting in kept]
 
 
 def _finding(cause: Cause, quotes: Sequence[str], log: Log, shell: Shell) -> Finding:
@@ -147,8 +144,8 @@ def _unknown_failure(
     evidence = [f"The likeliest is {_place(likeliest.line, log).lower()}: {_shown(likeliest.text)}"]
     if before := line_before(seen, likeliest):
         evidence.append(f"Printed before it: {_shown(before)}")
-    others = [one for one in others if one.text != likeliest.text]
-    evidence += [_cited(one, log) for one in others[: _MOST_QUOTES - 1]]
+    others = [other for other in others if other.text != likeliest.text]
+    evidence += [_cited(other, log) for other in others[: _MOST_QUOTES - 1]]
     if target is None:
         summary = "Start from that line. This shows whether the environment is at fault."
         fix = Remedy(summary, lines=["tfdoctor check"])

@@ -35,35 +35,33 @@ class Failures(NamedTuple):
 
 
 def sort_failures(scan: Scan, causes: Sequence[Cause]) -> Failures:
-    members = [one for cause in causes for one in cause.family]
-    serious = [
-        one for cause in members if cause.severity is not Severity.INFO for one in cause.sightings
-    ]
-    stopping = [one.line for cause in members if cause.stops for one in cause.sightings]
+    members = [member for cause in causes for member in cause.family]
+    faults = [cause for cause in members if cause.severity is not Severity.INFO]
+    serious = [sighting for cause in faults for sighting in cause.sightings]
+    stopping = [sighting.line for cause in members if cause.stops for sighting in cause.sightings]
 
     def is_near_a_cause(line: int) -> bool:
         return any(abs(line - other) <= _NEAR_LINES for other in stopping)
 
-    wrappers = {one.line for one in scan.of("wrapper")}
-    exceptions = [one for one in _exceptions(scan) if not _is_known(one, serious)]
-    spoken_for = {one.line for one in (*serious, *scan.of("exception"))}
-    crashes = [one for one in scan.of("crash") if one.line not in spoken_for]
-    beside = [one for one in exceptions if is_near_a_cause(one.line) and one.line not in wrappers]
-    alone = [one for one in reversed(exceptions) if not is_near_a_cause(one.line)]
-    unexplained = [_described(one, one.line in wrappers) for one in alone]
+    wrappers = {wrapper.line for wrapper in scan.of("wrapper")}
+    errors = [error for error in _exceptions(scan) if not _is_known(error, serious)]
+    spoken_for = {sighting.line for sighting in (*serious, *scan.of("exception"))}
+    crashes = [_remark(crash) for crash in scan.of("crash") if crash.line not in spoken_for]
+    near = [error for error in errors if is_near_a_cause(error.line) and error.line not in wrappers]
+    alone = [error for error in reversed(errors) if not is_near_a_cause(error.line)]
+    unexplained = [_described(error, error.line in wrappers) for error in alone]
     if not stopping:
-        unexplained += _unnamed_exceptions(scan)
-        unexplained += map(_remark, crashes)
+        unexplained += _unnamed_exceptions(scan) + crashes
     return Failures(
-        consequences=[_remark(one) for one in crashes if stopping and one.line > min(stopping)],
-        unplaced=[_remark(one) for one in beside if not _has_a_signature(one, scan)],
+        consequences=[crash for crash in crashes if stopping and crash.line > min(stopping)],
+        unplaced=[_remark(error) for error in near if not _has_a_signature(error, scan)],
         unexplained=unexplained,
     )
 
 
 def likeliest_complaint(scan: Scan) -> Remark | None:
     """Where nothing failed outright: the last line that speaks of an error, and is not known."""
-    unknown = [one for one in scan.of("complaint") if not _has_a_signature(one, scan)]
+    unknown = [line for line in scan.of("complaint") if not _has_a_signature(line, scan)]
     return _remark(unknown[-1]) if unknown else None
 
 
@@ -71,33 +69,33 @@ def _has_a_signature(sighting: Sighting, scan: Scan) -> bool:
     """On its line, or on another of the same wrapped line."""
     known = scan.of(*(signature.name for signature in log_signatures()))
     return any(
-        sighting.passage.line in one.passage.record.unwrapped_line()
-        or one.passage.line in sighting.passage.record.unwrapped_line()
-        for one in known
+        sighting.passage.line in other.passage.record.unwrapped_line()
+        or other.passage.line in sighting.passage.record.unwrapped_line()
+        for other in known
     )
 
 
 def line_before(scan: Scan, crash: Remark) -> str | None:
     """A crash seldom says why, and the last thing printed may."""
-    above = (one.passage.above for one in scan.of("crash") if one.line == crash.line)
+    above = (sighting.passage.above for sighting in scan.of("crash") if sighting.line == crash.line)
     return next((scrub_log(lines[0]) for lines in above if lines), None)
 
 
 def _exceptions(scan: Scan) -> list[Sighting]:
     """`MeanSquaredError: 0.12` is none, unless a traceback leads to it."""
     return [
-        one
-        for one in scan.of("exception")
-        if (frames(one.passage) or not _METRIC.match(one.passage.line))
-        and not was_ignored(one.passage)
+        sighting
+        for sighting in scan.of("exception")
+        if (frames(sighting.passage) or not _METRIC.match(sighting.passage.line))
+        and not was_ignored(sighting.passage)
     ]
 
 
 def _is_known(exception: Sighting, serious: Sequence[Sighting]) -> bool:
     return any(
-        0 <= one.line - exception.line <= _LINES_OF_A_MESSAGE
-        and exception_line(one.passage) is not None
-        for one in serious
+        0 <= sighting.line - exception.line <= _LINES_OF_A_MESSAGE
+        and exception_line(sighting.passage) is not None
+        for sighting in serious
     )
 
 

@@ -7,11 +7,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from tfdoctor.diagnose.log.scanning import Sighting
+from packaging.version import Version
+
+from tfdoctor.diagnose.log.scanning import Scan, Sighting
 from tfdoctor.diagnose.log.tracebacks import exception_line, frames
 from tfdoctor.diagnose.registry import find_rule
 from tfdoctor.diagnose.remedies import Remedy
 from tfdoctor.diagnose.rules import NOTHING, Rule
+from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.knowledge.matrix.schema import Release
 from tfdoctor.knowledge.signatures.schema import Signature
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.packages import normalised
@@ -50,26 +54,44 @@ class Cause:
 
     @property
     def family(self) -> list["Cause"]:
-        others = (one for other in (*self.alike, *self.consequences) for one in other.family)
+        others = (member for other in (*self.alike, *self.consequences) for member in other.family)
         return [self, *others]
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a lookup knows besides the message."""
+
+    scan: Scan
+    matrix: Matrix
+    tensorflow: Version | None
+
+    @property
+    def release(self) -> Release | None:
+        return self.matrix.release_of(self.tensorflow) if self.tensorflow else None
+
+    @property
+    def newest(self) -> Release:
+        return max(self.matrix.releases, key=lambda release: release.version)
 
 
 def cause_from(signature: Signature, sightings: list[Sighting], **given: str) -> Cause | None:
     """None if the sightings do not count."""
-    sightings = [one for one in sightings if one.words and _is_in_place(one, signature)]
-    raised = [one for one in sightings if _was_raised(one, signature)]
+    sightings = [seen for seen in sightings if seen.words and _is_in_place(seen, signature)]
+    raised = [sighting for sighting in sightings if _was_raised(sighting, signature)]
     if signature.severity is Severity.INFO:
-        sightings, raised = [one for one in sightings if one not in raised], []
+        sightings, raised = [sighting for sighting in sightings if sighting not in raised], []
     if not sightings:
         return None
     values = {**sightings[0].values, **given, "caller": _caller(sightings), "python": PYTHON}
     if "package" in values:
         values["package"] = normalised(values["package"])
     severity = Severity.ERROR if raised else signature.severity
-    if not raised and all(_CAUGHT.match(one.passage.line) for one in sightings):
-        severity = max(severity, Severity.WARNING, key=lambda one: one.rank)
+    if not raised and all(_CAUGHT.match(sighting.passage.line) for sighting in sightings):
+        severity = max(severity, Severity.WARNING, key=lambda level: level.rank)
     stops = bool(raised) or (severity is Severity.ERROR and not signature.survivable)
-    rule, culprits = find_rule(signature.rule), _filled(signature.culprits, values)
+    rule = find_rule(signature.rule)
+    culprits = _filled(signature.culprits, values)
     fix = _fix_of(signature, rule)
     summary = fix.summary.format(**values, culprit="".join(culprits[:1]))
     return Cause(
@@ -114,8 +136,8 @@ def _was_raised(sighting: Sighting, signature: Signature) -> bool:
 
 
 def _caller(sightings: Iterable[Sighting]) -> str:
-    packages = (frame.package for one in sightings for frame in frames(one.passage))
-    callers = (normalised(one) for one in packages if one and one not in _MESSENGERS)
+    packages = (frame.package for sighting in sightings for frame in frames(sighting.passage))
+    callers = (normalised(name) for name in packages if name and name not in _MESSENGERS)
     return next(callers, UNNAMED_CALLER)
 
 
@@ -123,4 +145,4 @@ def _filled(templates: Iterable[str], values: Mapping[str, str]) -> list[str]:
     def can_be_filled(template: str) -> bool:
         return all(name in values for _, name, _, _ in string.Formatter().parse(template) if name)
 
-    return [one.format(**values) for one in templates if one and can_be_filled(one)]
+    return [text.format(**values) for text in templates if text and can_be_filled(text)]

@@ -38,8 +38,9 @@ def without_codes(lines: bytes) -> bytes:
     if b"\x1b" in lines:
         lines = _ESCAPE_CODE.sub(b"", lines)
     lines, colours = _SPELLED_COLOUR.subn(b"", lines)
-    for spelling in _SPELLED_ESCAPES if colours else ():
-        lines = lines.replace(spelling, b"")
+    if colours:
+        for spelling in _SPELLED_ESCAPES:
+            lines = lines.replace(spelling, b"")
     return lines.translate(None, _CONTROL_BYTES)
 
 

@@ -51,9 +51,9 @@ def _commands(cause: Cause) -> list[str]:
 def _install(cause: Cause, snapshot: Snapshot, matrix: Matrix) -> Fix:
     requirements = list(map(Requirement, cause.install))
     plain = Install(cause.fix, Change(cause.install))
-    if any(one.name == "tensorflow" for one in requirements):
+    if any(requirement.name == "tensorflow" for requirement in requirements):
         return plain.as_fix(snapshot)
-    wanted = {one.name: one.specifier for one in requirements}
+    wanted = {requirement.name: requirement.specifier for requirement in requirements}
     try:
         return install_keeping_tensorflow(cause.fix, wanted, snapshot, matrix).as_fix(snapshot)
     except NotKnown:

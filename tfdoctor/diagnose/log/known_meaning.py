@@ -16,10 +16,8 @@ def with_known_meaning(
     problem: Problem, failure: Failure, snapshot: Snapshot, matrix: Matrix
 ) -> Problem:
     seen = scan([_as_log(failure, snapshot)])
-    stopping = (cause for cause in weigh(seen, matrix, snapshot) if cause.stops)
-    cause = next(
-        (cause for cause in stopping if Trait.NAMES_NO_CAUSE not in cause.rule.traits), None
-    )
+    causes = (cause for cause in weigh(seen, matrix, snapshot) if cause.stops)
+    cause = next((cause for cause in causes if Trait.NAMES_NO_CAUSE not in cause.rule.traits), None)
     if cause is None:
         return problem
     if cause.is_left_to_fix:  # `fix` would have no rule's finding to act on.

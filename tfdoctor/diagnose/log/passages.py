@@ -54,11 +54,13 @@ class LogRecord:
         found = self.search(pattern)
         if found is None:
             return None
-        text, start, end = found.string, found.start(), found.end()
+        text = found.string
+        start = found.start()
+        end = found.end()
         if text == self.lines[self.own].text:
             return " ".join(_sentence(text, start, end).split())
         # Wrapping took some spaces. They were where the pattern allows one.
-        for position in reversed([one for one in self._breaks if start < one < end]):
+        for position in reversed([position for position in self._breaks if start < position < end]):
             spaced = f"{text[:position]} {text[position:]}"
             if (again := pattern.match(spaced, start)) and again.end() == end + 1:
                 text, end = spaced, end + 1
@@ -67,7 +69,7 @@ class LogRecord:
     def unwrapped_line(self) -> str:
         """Its own line, and the next ones if the text around is evidently wrapped."""
         width = max(self.widths)
-        long_lines = [one for one in self.widths if one > width - _RAGGED_MARGIN]
+        long_lines = [other for other in self.widths if other > width - _RAGGED_MARGIN]
         text = self.lines[self.own].text
         if width in _TERMINAL_WIDTHS and len(long_lines) > 1:
             breaks_words = self.widths.count(width) * 2 > len(long_lines)
@@ -123,7 +125,8 @@ class Passage:
             first -= 1
         while last < len(lines) - 1 and not _starts_a_record(lines[last + 1].text):
             last += 1
-        return LogRecord(lines[first : last + 1], len(before) - first, [one.width for one in lines])
+        widths = [line.width for line in lines]
+        return LogRecord(lines[first : last + 1], len(before) - first, widths)
 
 
 def _lines(raw: bytes) -> list[_Line]:

@@ -48,7 +48,7 @@ class Sighting:
         found = [self.record.search(pattern_of(self.signature))]
         for detail in map(compiled, self.signature.details):
             found.append(self.record.search(detail) or detail.search(self.record.joined))
-        groups = (one.groupdict() for one in found if one)
+        groups = (sighting.groupdict() for sighting in found if sighting)
         return {name: value for group in groups for name, value in group.items() if value}
 
     @property
@@ -63,10 +63,10 @@ class Scan:
     sightings: dict[str, list[Sighting]]
 
     def of(self, *names: str) -> list[Sighting]:
-        return [one for name in names for one in self.sightings.get(name, ())]
+        return [sighting for name in names for sighting in self.sightings.get(name, ())]
 
     def value(self, key: str, *names: str) -> str | None:
-        return next((one.values[key] for one in self.of(*names) if key in one.values), None)
+        return next((seen.values[key] for seen in self.of(*names) if key in seen.values), None)
 
 
 def scan(pieces: Iterable[bytes]) -> Scan:
@@ -82,11 +82,10 @@ def scan(pieces: Iterable[bytes]) -> Scan:
             else:
                 last.setdefault(name, collections.deque(maxlen=_LAST_KEPT)).append(sighting)
         lines += block.count(b"\n")
-    kept = {name: [*found, *last.get(name, ())] for name, found in first.items()}
-    shown = {
-        name: [one for one in found if not is_source_code(one.passage)]
-        for name, found in kept.items()
-    }
+    shown = {}
+    for name, found in first.items():
+        kept = [*found, *last.get(name, ())]
+        shown[name] = [sighting for sighting in kept if not is_source_code(sighting.passage)]
     return Scan({name: found for name, found in shown.items() if found})
 
 
@@ -108,13 +107,15 @@ def _sightings(
     lines = text.split(b"\n")
     lines_before = text.count(b"\n", 0, len(before))
     lengths = [0, *itertools.accumulate(map(len, lines))]
-    line, counted_to = first_line - before.count(b"\n"), 0
-    for index, signatures in _candidates(lines, [lines_before + one for one in new]):
+    line = first_line - before.count(b"\n")
+    counted_to = 0
+    for index, signatures in _candidates(lines, [lines_before + index for index in new]):
         start = lengths[index] + index
         end = start + len(lines[index])
         line += raw.count(b"\n", counted_to, start)
         counted_to = start
-        above, below = text[max(0, start - CONTEXT_BYTES) : start], text[end : end + CONTEXT_BYTES]
+        above = text[max(0, start - CONTEXT_BYTES) : start]
+        below = text[end : end + CONTEXT_BYTES]
         passage = Passage(above, lines[index], below)
         for signature, may_be_wrapped in signatures.items():
             pattern = pattern_of(signature)

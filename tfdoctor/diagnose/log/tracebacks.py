@@ -1,6 +1,7 @@
 """Reads the traceback around a line: Python's, IPython's or pytest's."""
 
 import re
+import sys
 from typing import NamedTuple
 
 from tfdoctor.diagnose.log.passages import EXCEPTION, LOG_RECORD, Passage
@@ -38,6 +39,11 @@ def is_in_a_library(path: str) -> bool:
     return _LIBRARY.search(path) is not None
 
 
+def can_shadow(module: str, path: str) -> bool:
+    is_taken = module in ("tensorflow", "keras", "numpy") or module in sys.stdlib_module_names
+    return is_taken and not is_in_a_library(path)
+
+
 def exception_line(passage: Passage) -> int | None:
     """How many lines above the exception starts, if this line is part of its message."""
     for distance, line in enumerate([passage.line, *passage.above[:_MOST_LINES_OF_A_MESSAGE]]):
@@ -57,7 +63,8 @@ def frames(passage: Passage) -> list[Frame]:
         if frame is None and line.startswith("File"):  # It may be wrapped.
             frame = _FRAME.search("".join([line, *reversed(source)]))
         if frame:
-            path, code = frame[frame.lastgroup or 0], "\n".join(reversed(source))
+            path = frame[frame.lastgroup or 0]
+            code = "\n".join(reversed(source))
             found.append(Frame(path, code, "<module>" in frame.string))
             source = []
         else:
@@ -85,7 +92,8 @@ def was_ignored(passage: Passage) -> bool:
     lines = [passage.line, *passage.above]
     for index, line in enumerate(lines):
         if _HEADER.search(line):
-            return any(one.startswith("Exception ignored") for one in lines[index + 1 : index + 3])
+            above = lines[index + 1 : index + 3]
+            return any(text.startswith("Exception ignored") for text in above)
     return False
 
 

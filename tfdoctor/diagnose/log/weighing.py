@@ -6,12 +6,10 @@ from collections.abc import Iterator, Sequence
 from packaging.version import Version
 
 from tfdoctor.diagnose.engine import group_by_cause
-from tfdoctor.diagnose.log.causes import Cause, cause_from
+from tfdoctor.diagnose.log.causes import Cause, Context, cause_from
 from tfdoctor.diagnose.log.lookups import LOOKUPS
-from tfdoctor.diagnose.log.lookups.context import Context
-from tfdoctor.diagnose.log.lookups.system import can_shadow
 from tfdoctor.diagnose.log.scanning import Scan, Sighting
-from tfdoctor.diagnose.log.tracebacks import Frame, frames, is_in_a_library
+from tfdoctor.diagnose.log.tracebacks import Frame, can_shadow, frames, is_in_a_library
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.signatures.load import HARMLESS, log_signatures, signatures_of
 from tfdoctor.model.facts import NotKnown
@@ -33,7 +31,7 @@ def weigh(scan: Scan, matrix: Matrix, target: Snapshot | None = None) -> list[Ca
     roots = _merged_by_rule([root for root, *_ in groups])
     for root in roots:
         root.severity = most_severe(member.severity for member in root.family)
-        root.stops = any(one.stops for one in root.family)
+        root.stops = any(member.stops for member in root.family)
     return sorted(roots, key=lambda cause: _precedence(cause, scan))
 
 
@@ -117,7 +115,7 @@ def _follows(effect: Cause, origin: Cause) -> bool:
 
 def _merged_by_rule(causes: Sequence[Cause]) -> list[Cause]:
     leaders: dict[str, Cause] = {}
-    for cause in sorted(causes, key=lambda one: one.severity.rank):
+    for cause in sorted(causes, key=lambda cause: cause.severity.rank):
         key = cause.signature.name if cause.rule.id == HARMLESS else cause.rule.id
         leader = leaders.setdefault(key, cause)
         if leader is not cause:

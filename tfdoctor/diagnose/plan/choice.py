@@ -43,12 +43,17 @@ class Choice:
     """What the rules of `plan` judge. `fit` is None where nothing works."""
 
     def __init__(self, asked: list[Requirement], snapshot: Snapshot, matrix: Matrix) -> None:
-        self.snapshot, self._matrix, self.host = snapshot, matrix, Host.of(snapshot)
-        self.name, self._versions = "tensorflow", SpecifierSet()
+        self.snapshot = snapshot
+        self._matrix = matrix
+        self.host = Host.of(snapshot)
+        self.name = "tensorflow"
+        self._versions = SpecifierSet()
         self.wanted: dict[str, SpecifierSet] = {}
-        self._extras = {normalised(one.name): sorted(one.extras) for one in asked if one.extras}
+        self._extras: dict[str, list[str]] = {}
         for requirement in asked:
             name = normalised(requirement.name)
+            if requirement.extras:
+                self._extras[name] = sorted(requirement.extras)
             if name in ("tensorflow", "tensorflow-cpu"):
                 self.name, self._versions = name, self._versions & requirement.specifier
             elif name in TENSORFLOW_DISTRIBUTIONS:
@@ -86,8 +91,8 @@ class Choice:
     def change(self, requirements: list[str]) -> Change:
         """Another TensorFlow distribution must go first, or the two would share a folder."""
         packages = known_or(self.snapshot.environment.packages, ())
-        installed = [one for one in packages if one.name in TENSORFLOW_DISTRIBUTIONS]
-        is_in_the_way = any(one.name != self.name for one in installed)
+        installed = [package for package in packages if package.name in TENSORFLOW_DISTRIBUTIONS]
+        is_in_the_way = any(package.name != self.name for package in installed)
         return Change(requirements, remove=installed if is_in_the_way else ())
 
     def unknown(self) -> Iterator[Unchecked]:
@@ -99,26 +104,24 @@ class Choice:
             if name not in (*companions, *limited):
                 why = "it is not in the matrix, so the installer picks its version"
                 close = difflib.get_close_matches(name, companions, 1, _TYPO_FROM)
-                yield Unchecked(name, why + "".join(f"; did you mean {one}?" for one in close))
+                yield Unchecked(name, why + "".join(f"; did you mean {meant}?" for meant in close))
 
     def requirements(self) -> list[str]:
         if self.fit is None:
             return []
         release, versions = self.fit
-        extra, extras = self._matrix.cuda_extra, dict(self._extras)
+        extra = self._matrix.cuda_extra
+        extras = dict(self._extras)
         if self.reaches_gpu and release.version in extra.tensorflow:
             extras[self.name] = [extra.name]
         series = SpecifierSet(f"=={minor(release.version)}.*")
         exact = SpecifierSet(f"=={release.version}")
-        is_pinned = any(one.operator == "==" for one in self._versions)
+        is_pinned = any(bound.operator == "==" for bound in self._versions)
         pin = self._versions if is_pinned else self._versions & series
         pin = exact if release.version in self._versions else pin
-        return as_requirements(
-            {
-                f"{name}[{','.join(extras[name])}]" if name in extras else name: spec
-                for name, spec in {self.name: pin, **versions}.items()
-            }
-        )
+        named = {name: f"{name}[{','.join(own)}]" for name, own in extras.items()}
+        pins = {self.name: pin, **versions}
+        return as_requirements({named.get(name, name): spec for name, spec in pins.items()})
 
     def _reaches_gpu(self, release: Release) -> bool:
         if not self.gpus or release.cuda is None:
@@ -128,11 +131,12 @@ class Choice:
             return False
         if not is_windows and self.host.platform != "linux-x86_64":
             return False
-        machine, floor = self.snapshot.machine, self._matrix.driver_floor(str(release.cuda))
+        machine = self.snapshot.machine
+        floor = self._matrix.driver_floor(str(release.cuda))
         needed = floor.windows if is_windows or known_or(machine.kernel.wsl, None) else floor.linux
         driver = known_or(machine.driver.version, None)
         capabilities = [known_or(gpu.compute_capability, "") for gpu in self.gpus]
         oldest_supported = min(release.compute_capabilities, default=Version("0"))
-        return (driver is None or parse_version(driver) >= parse_version(needed)) and all(
-            parse_version(one) >= oldest_supported for one in capabilities if one
-        )
+        if driver is not None and parse_version(driver) < parse_version(needed):
+            return False
+        return all(parse_version(text) >= oldest_supported for text in capabilities if text)

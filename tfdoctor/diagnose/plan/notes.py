@@ -31,7 +31,8 @@ def cuda_by_hand(choice: Choice, matrix: Matrix) -> Iterator[Problem]:
     """The chosen versions can use the GPU once you install the CUDA and cuDNN that it names."""
     if choice.fit is None or not choice.reaches_gpu:
         return
-    release, is_windows = choice.fit[0], choice.host.platform == "windows-x86_64"
+    release = choice.fit[0]
+    is_windows = choice.host.platform == "windows-x86_64"
     if is_windows or release.version not in matrix.cuda_extra.tensorflow:
         by_hand = f"Install CUDA {release.cuda} and cuDNN {release.cudnn}."
         yield Problem(
@@ -50,6 +51,8 @@ def note(choice: Choice, matrix: Matrix) -> Iterator[Problem]:
         if companion.note:
             yield Problem(f"A note on {companion.package}", [companion.note], [companion.package])
     if choice.name != choice.asked_name:
-        name = next(each.package for each in choice.companions if each.requires_tensorflow_by_name)
+        name = next(
+            other.package for other in choice.companions if other.requires_tensorflow_by_name
+        )
         why = f"{name} would install `tensorflow` over it, so the plan has that instead."
         yield Problem(f"{choice.asked_name} cannot be used", [why], [choice.asked_name])

@@ -48,14 +48,14 @@ def _nearest_way(
     snapshot: Snapshot, matrix: Matrix, releases: Sequence[Release], wanted: Wanted
 ) -> tuple[str, str, str]:
     """Try another Python first, then another system."""
-    host, system = Host.of(snapshot), snapshot.environment.os
+    host = Host.of(snapshot)
+    system = snapshot.environment.os
     if not releases:
         span = f"{matrix.oldest_tensorflow} to {newest_first(matrix)[0].version}"
         return "The matrix has no such TensorFlow.", "tensorflow", f"Ask for one from {span}."
-    pythons = {
-        python for one in releases for wheels in one.wheels.values() for python in wheels.python
-    }
-    for python in sorted(pythons, key=lambda one: (abs(one.minor - host.python.minor), one)):
+    all_wheels = (wheels for release in releases for wheels in release.wheels.values())
+    pythons = {python for wheels in all_wheels for python in wheels.python}
+    for python in sorted(pythons, key=lambda other: (abs(other.minor - host.python.minor), other)):
         if fit := newest_fit(matrix, releases, wanted, replace(host, python=python)):
             has_any = any(has_wheel(release, host) for release in releases)
             subject = "The versions that fit each other have" if has_any else "TensorFlow has"

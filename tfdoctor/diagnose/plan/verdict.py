@@ -18,7 +18,8 @@ def make_plan(packages: Sequence[str], snapshot: Snapshot, matrix: Matrix) -> Pl
         choice = Choice(parse_packages(packages), snapshot, matrix)
     except NotKnown as unknown:
         raise CannotExamine(f"No plan can be made: {unknown.why}.") from None
-    requirements, diagnosis = choice.requirements(), judge(RULES.all(), choice, matrix)
+    requirements = choice.requirements()
+    diagnosis = judge(RULES.all(), choice, matrix)
     commands = Install("", choice.change(requirements)).as_fix(snapshot).commands
     return Plan(
         matrix_date=matrix.date,

@@ -52,7 +52,7 @@ class Gate:
             unknown += [Unchecked(f"{entry.what} of {name}", entry.why) for entry in there.unknown]
         # The runner's own hardware is not what is being asked about.
         repeated = {(finding.rule, finding.culprits) for finding in predicted}
-        findings = [each for each in findings if (each.rule, each.culprits) not in repeated]
+        findings = [local for local in findings if (local.rule, local.culprits) not in repeated]
         findings += [on_nodes(finding, names) for finding, names in predicted.items()]
         if not nodes:
             findings += self._unmet(snapshot, working_gpus(snapshot), matrix)
@@ -77,9 +77,8 @@ class Gate:
         return in_order(map(self._weighed, kept))
 
     def _weighed(self, finding: Finding) -> Finding:
-        finding = replace(
-            finding, severity=self.policy.severities.get(finding.rule, finding.severity)
-        )
+        severity = self.policy.severities.get(finding.rule, finding.severity)
+        finding = replace(finding, severity=severity)
         for waiver in self.policy.waivers:
             if waiver.rule != finding.rule or waiver.culprit not in (None, *finding.culprits):
                 continue

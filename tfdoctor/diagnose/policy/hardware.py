@@ -50,10 +50,10 @@ _CUDA_COMPAT = RULES.declare(
 
 def judge_hardware(target: Snapshot, node: Snapshot, matrix: Matrix) -> Prediction:
     moved = on_hardware(target, node)
-    portable = [each for each in check.RULES.all() if Trait.PORTABLE in each.traits]
-    links = [each for each in portable if Trait.STOPS_GPU in each.traits]
+    portable = [rule for rule in check.RULES.all() if Trait.PORTABLE in rule.traits]
+    links = [rule for rule in portable if Trait.STOPS_GPU in rule.traits]
     own = judge(RULES.all(), Move(target, node), matrix)
-    of_cpu = judge([each for each in portable if each not in links], moved, matrix, moved)
+    of_cpu = judge([rule for rule in portable if rule not in links], moved, matrix, moved)
     of_gpu = judge(links, moved, matrix, moved)
 
     gpu_findings = [_as_predicted(finding, target, node) for finding in of_gpu.findings]
@@ -81,12 +81,11 @@ def _usable_gpus(node: Snapshot, faults: list[Finding], doubts: list[Unchecked])
 def on_hardware(target: Snapshot, node: Snapshot) -> Snapshot:
     environment = target.environment
     # What hides the runner's cards says nothing of the node's.
-    variables = {
-        name: one for name, one in environment.variables.items() if "VISIBLE_DEVICES" not in name
-    }
+    settings = environment.variables.items()
+    variables = {name: value for name, value in settings if "VISIBLE_DEVICES" not in name}
     libraries = environment.cuda_libraries
     if isinstance(libraries, tuple):
-        libraries = tuple(one for one in libraries if one.name != "libcuda.so.1")
+        libraries = tuple(copy for copy in libraries if copy.name != "libcuda.so.1")
     environment = replace(
         environment, live=not_run(_NOT_THERE), variables=variables, cuda_libraries=libraries
     )
@@ -101,9 +100,8 @@ def _as_predicted(finding: Finding, target: Snapshot, node: Snapshot) -> Finding
         note = "It has none of them, so it may be meant for the CPU, or to get them from the node."
         return replace(finding, severity=Severity.WARNING, evidence=(*finding.evidence, note))
     copies = known_or(environment.cuda_libraries, ())
-    compat = next(
-        (one for one in copies if one.name == "libcuda.so.1" and "compat" in one.folder), None
-    )
+    drivers = (copy for copy in copies if copy.name == "libcuda.so.1")
+    compat = next((copy for copy in drivers if "compat" in copy.folder), None)
     if finding.rule != driver_too_old.id or compat is None:
         return finding
     if any(_DESKTOP_CARD.search(known_or(gpu.name, "")) for gpu in known_or(node.machine.gpus, ())):
@@ -112,9 +110,8 @@ def _as_predicted(finding: Finding, target: Snapshot, node: Snapshot) -> Finding
     named = re.search(r"cuda-(\d+)", compat.folder)
     major = (compat.cuda or (named[1] if named else "")).partition(".")[0]
     if major and int(major) < parse_version(known(environment.tensorflow.cuda) or "").major:
-        return replace(
-            finding, evidence=(*finding.evidence, f"Its cuda-compat is for CUDA {major}.")
-        )
+        note = f"Its cuda-compat is for CUDA {major}."
+        return replace(finding, evidence=(*finding.evidence, note))
     fix = Remedy(f"Under Apptainer, put {compat.folder} on LD_LIBRARY_PATH.")
     if compat.is_searched:
         fix = NOTHING
@@ -139,7 +136,8 @@ def architecture(move: Move, matrix: Matrix) -> Iterator[Problem]:
 def kernel_too_old(move: Move, matrix: Matrix) -> Iterator[Problem]:
     """With `--hardware`, the node's kernel is older than the environment's glibc needs."""
     target, node = move
-    glibc, floor = Host.of(target).glibc, matrix.kernel_floor
+    glibc = Host.of(target).glibc
+    floor = matrix.kernel_floor
     if glibc is None or glibc < floor.glibc or node.environment.os.family != "Linux":
         return
     release = known(node.machine.kernel.release)

@@ -160,7 +160,8 @@ def demand_of_floor(floor: Floor, timings: BenchResult | None) -> Demand:
 def _below_floor(floor: Floor, timings: BenchResult | None) -> str | None:
     if timings is None:
         raise NotKnown("a floor needs a timing on that machine, and none was taken")
-    size, device = WORKLOADS[floor.workload].usual_size, (floor.device or "").upper()
+    size = WORKLOADS[floor.workload].usual_size
+    device = (floor.device or "").upper()
     usual = select(timings.measurements, workload=floor.workload, size=size, details=[])
     rows = [
         row for row in usual if floor.mode in (None, row.mode) and row.device.startswith(device)

@@ -69,20 +69,19 @@ def retracing(run: WatchedRun, matrix: Matrix) -> Iterator[Problem]:
     """
     found: list[Spot] = []
     for here in by_location(run.spots).values():
-        traces, calls = (sum(getattr(one, name) for one in here) for name in ("traces", "calls"))
+        traces, calls = (sum(getattr(spot, name) for spot in here) for name in ("traces", "calls"))
         # Keras traces a little for each `predict`, and the cure for that is fewer calls.
-        is_incidental = any(one.method for one in here) and calls >= _MANY_CALLS
+        is_incidental = any(spot.method for spot in here) and calls >= _MANY_CALLS
         tracing = _doing(here, "tracing", "first call")
-        if traces >= _MANY_TRACES and (
-            not is_incidental or 2 * seconds_of(tracing) > seconds_of(here)
-        ):
+        mostly_traces = 2 * seconds_of(tracing) > seconds_of(here)
+        if traces >= _MANY_TRACES and (mostly_traces or not is_incidental):
             found += tracing
             # A new graph is also optimised and loaded, and a sample may not see that it is new.
             if 3 * traces >= calls:
                 found += _doing(here, "overhead")
                 found += filter(_has_small_ops, _doing(here, "compiled"))
     evidence = [
-        f"It traced at least {sum(one.traces for one in found):.0f} times. Each new shape or "
+        f"It traced at least {sum(spot.traces for spot in found):.0f} times. Each new shape or "
         "Python value among the arguments does that, and so does a function made in a loop.",
         _NO_SETTING,
     ]
@@ -98,23 +97,26 @@ def small_batches(run: WatchedRun, matrix: Matrix) -> Iterator[Problem]:
     """
     found: list[Spot] = []
     for here in by_location(run.spots).values():
-        rows, graphs = max(one.rows or 0 for one in here), _doing(here, *_IN_A_GRAPH)
-        methods = {one.method for one in here}
-        is_repeated = sum(one.calls for one in here) >= _MANY_CALLS
-        sizes = [one.largest_op for one in graphs if one.largest_op is not None]
+        has_few_rows = 0 < max(spot.rows or 0 for spot in here) <= _FEW_ROWS
+        graphs = _doing(here, *_IN_A_GRAPH)
+        methods = {spot.method for spot in here}
+        is_repeated = sum(spot.calls for spot in here) >= _MANY_CALLS
+        sizes = [spot.largest_op for spot in graphs if spot.largest_op is not None]
         is_small = bool(sizes) and max(sizes) < _SMALL_OP
         if is_repeated and methods & {"predict", "evaluate"}:  # Each call makes a new pipeline.
             found += _doing(here, "eager", "overhead", "tracing", "input", "stalled")
-        elif (0 < rows <= _FEW_ROWS and (is_repeated or "fit" in methods)) or (
-            is_small and "fit" in methods
-        ):
-            found += _doing(here, "overhead", *(() if "fit" in methods else ("eager",)))
+        elif "fit" in methods and (has_few_rows or is_small):
+            found += _doing(here, "overhead")
+        elif has_few_rows and is_repeated:
+            found += _doing(here, "overhead", "eager")
         else:
             continue
-        found += graphs if is_small else []
+        if is_small:
+            found += graphs
     if not found:
         return
-    method, rows = found[0].method, max(one.rows or 0 for one in found)
+    method = found[0].method
+    rows = max(spot.rows or 0 for spot in found)
     size = f"{rows:.0f} example{'' if rows == 1 else 's'}" if rows else "a few examples"
     if method == "fit":
         title = f"Each step of `fit` has too little to do, with {size}"
@@ -162,8 +164,8 @@ def input_bound(run: WatchedRun, matrix: Matrix) -> Iterator[Problem]:
     It is only `info` where the pipeline already keeps all the CPUs busy, and no GPU waits for it.
     """
     trace, spots = run
-    waits = [one for one in _doing(spots, "waiting") if one.location]
-    is_loader = trace.tensorflow and sum(one.returns for one in waits) >= _MANY_RETURNS
+    waits = [spot for spot in _doing(spots, "waiting") if spot.location]
+    is_loader = trace.tensorflow and sum(spot.returns for spot in waits) >= _MANY_RETURNS
     pipeline = _doing(spots, "input", "stalled")
     found = pipeline + (waits if is_loader else [])
     is_a_pipeline = seconds_of(pipeline) >= seconds_of(found) / 2
@@ -220,10 +222,9 @@ def python_bound(run: WatchedRun, matrix: Matrix) -> Iterator[Problem]:
     if not working_moments(trace):
         return  # It may have filled every CPU.
     found = _doing(spots, "python")
-    is_recurring = sum(one.returns for one in found) >= _MANY_RETURNS
-    is_most = seconds_of(found) >= max(
-        _MOST_OF_IT * seconds_of(working_spots(trace)), 3 * LEAST_SECONDS
-    )
+    is_recurring = sum(spot.returns for spot in found) >= _MANY_RETURNS
+    most = max(_MOST_OF_IT * seconds_of(working_spots(trace)), 3 * LEAST_SECONDS)
+    is_most = seconds_of(found) >= most
     # A library such as NumPy may be computing on several cores.
     is_parallel = not is_recurring and (during(trace, found, "cores") or 0) >= _ONE_CORE
     if not (is_recurring or is_most) or is_parallel or keeps_machine_busy(trace, found):
@@ -235,25 +236,17 @@ def python_bound(run: WatchedRun, matrix: Matrix) -> Iterator[Problem]:
         code=pool_lines(max(1, int(trace.cpus))),
     )
     title = "Your own Python takes the time, not TensorFlow"
-    yield from loss(
-        run,
-        found,
-        Problem(
-            title,
-            [*_cores(trace, found), f"{_NO_SETTING[:-1]} while it runs in one process."],
-            ["python-bound"],
-            fix,
-        ),
-    )
+    evidence = [*_cores(trace, found), f"{_NO_SETTING[:-1]} while it runs in one process."]
+    yield from loss(run, found, Problem(title, evidence, ["python-bound"], fix))
 
 
 @rule("run.float64", Severity.WARNING)
 def float64(run: WatchedRun, matrix: Matrix) -> Iterator[Problem]:
     """Large ops run in float64, without XLA."""
     found = [
-        one
-        for one in _doing(run.spots, "ops", *_IN_A_GRAPH)
-        if 2 * one.float64_seconds > one.seconds and not one.is_xla and not _has_small_ops(one)
+        spot
+        for spot in _doing(run.spots, "ops", *_IN_A_GRAPH)
+        if 2 * spot.float64_seconds > spot.seconds and not spot.is_xla and not _has_small_ops(spot)
     ]
     evidence = [
         "That is at least twice the work of float32, and TensorFlow has no tuned code for it. "
@@ -276,9 +269,10 @@ def small_ops(run: WatchedRun, matrix: Matrix) -> Iterator[Problem]:
     The sizes are estimated from its shapes. A function that XLA compiles is not reported.
     """
     trace, spots = run
-    found = [one for one in _doing(spots, *_IN_A_GRAPH) if _has_small_ops(one) and not one.is_xla]
-    lines = {one.location for one in found}
-    found += [one for one in _doing(spots, "overhead") if one.location in lines]
+    graphs = _doing(spots, *_IN_A_GRAPH)
+    found = [spot for spot in graphs if _has_small_ops(spot) and not spot.is_xla]
+    lines = {spot.location for spot in found}
+    found += [spot for spot in _doing(spots, "overhead") if spot.location in lines]
     # Threads that hand tiny ops to each other spin, and look like a second busy core.
     is_wide = (during(trace, found, "cores") or 0) >= max(3, trace.cpus / 2)
     is_a_pool = (during(trace, found, "processes") or 1) > 2 and keeps_machine_busy(trace, found)

@@ -26,24 +26,25 @@ _IDLE_PERCENT = 25
 @rule("run.oversubscribed", Severity.WARNING)
 def oversubscribed(run: WatchedRun, matrix: Matrix) -> Iterator[Problem]:
     """For most of the run, nearly twice as many threads want a CPU as there are CPUs, or more."""
-    trace, working = run.trace, working_moments(run.trace)
+    trace = run.trace
+    working = working_moments(run.trace)
     # TensorFlow's own two pools may well have one thread more ready than there are CPUs.
     crowd = max(1.75 * trace.cpus, trace.cpus + 1.5)
-    crowded = [one for one in working if (one.runnable or 0) >= crowd]
-    seconds = sum(one.seconds for one in crowded)
-    if seconds < max(_LEAST_SECONDS, sum(one.seconds for one in working) / 2):
+    crowded = [moment for moment in working if (moment.runnable or 0) >= crowd]
+    seconds = sum(moment.seconds for moment in crowded)
+    if seconds < max(_LEAST_SECONDS, sum(moment.seconds for moment in working) / 2):
         return
     runnable, processes = (mean_of(crowded, name) or 1 for name in ("runnable", "processes"))
     workers = max(1, round(processes) - 1)  # Less their parent.
-    each = max(1, int(trace.cpus // workers))
-    counts = dict.fromkeys((*TENSORFLOW_POOLS, *BLAS_POOLS), str(each))
+    threads = max(1, int(trace.cpus // workers))
+    counts = dict.fromkeys((*TENSORFLOW_POOLS, *BLAS_POOLS), str(threads))
     most = count(max(1, int(trace.cpus)), "worker")
     fewer = f"Start at most {most}. " if workers > trace.cpus + 1 else ""
     yield Problem(
         f"{runnable:.0f} threads compete for {trace.cpus:g} CPUs",
         [
             f"Each spends {1 - trace.cpus / runnable:.0%} of its time waiting for a turn. The job "
-            f"has {processes:.0f} process{'es' * (round(processes) != 1)}.",
+            f"has {processes:.0f} {'process' if round(processes) == 1 else 'processes'}.",
             "Every process sizes its pools as if it had the machine to itself, unless told.",
         ],
         ["threads"],
@@ -70,13 +71,16 @@ def gpu_idle(run: WatchedRun, matrix: Matrix) -> Iterator[Problem]:
     not list the GPU at all.
     """
     trace = run.trace
-    read = [one for one in working_moments(trace) if one.gpu_percent is not None]
-    seconds, percent = sum(one.seconds for one in read), mean_of(read, "gpu_percent") or 0
-    computing = [one for one in working_spots(trace) if one.activity not in ("python", "waiting")]
+    read = [moment for moment in working_moments(trace) if moment.gpu_percent is not None]
+    seconds = sum(moment.seconds for moment in read)
+    percent = mean_of(read, "gpu_percent") or 0
+    spots = working_spots(trace)
+    computing = [spot for spot in spots if spot.activity not in ("python", "waiting")]
     is_hidden = trace.lists_gpu and not trace.uses_gpu
     if seconds < _LEAST_SECONDS or percent >= _IDLE_PERCENT or is_hidden:
         return
-    share, location = (1 - percent / 100) * seconds / trace.seconds, main_location(computing)
+    share = (1 - percent / 100) * seconds / trace.seconds
+    location = main_location(computing)
     if trace.uses_gpu:
         yield Problem(
             f"The GPU was busy for only {percent:.0f}% of the time",

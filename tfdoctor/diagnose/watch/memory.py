@@ -35,45 +35,48 @@ def memory_pressure(run: WatchedRun, matrix: Matrix) -> Iterator[Problem]:
     It is an error if the script died of that, and `info` if its memory was still growing when
     `--duration` ended.
     """
-    trace = run.trace
-    swapping = [one for one in trace.timeline if _is_swapping(one)]
-    tight = [one for one in trace.timeline if _is_tight(one, trace, _FULL) or _is_swapping(one)]
-    seconds, severity, evidence = trace.seconds, Severity.ERROR, []
+    trace, timeline = run.trace, run.trace.timeline
+    swapping = [moment for moment in timeline if _is_swapping(moment)]
+    tight = [
+        moment for moment in timeline if _is_tight(moment, trace, _FULL) or _is_swapping(moment)
+    ]
+    seconds = trace.seconds
+    severity, evidence = Severity.ERROR, []
     if trace.error and _REFUSED.search(trace.error):
-        title, evidence = "Memory ran out", [quote(trace.error)]
-    elif was_killed(trace) and any(
-        _is_tight(one, trace, _NEARLY_FULL) for one in trace.timeline[-3:]
-    ):
+        title = "Memory ran out"
+        evidence = [quote(trace.error)]
+    elif was_killed(trace) and any(_is_tight(last, trace, _NEARLY_FULL) for last in timeline[-3:]):
         title = "The script was killed as memory ran out"
-    elif (seconds := sum(one.seconds for one in tight)) >= _LEAST_SECONDS:
+    elif (seconds := sum(moment.seconds for moment in tight)) >= _LEAST_SECONDS:
         title = "The script is swapping" if swapping else "The script has nearly filled its memory"
         severity = Severity.WARNING
     elif (was_killed(trace) or trace.exit_status is None) and _keeps_growing(trace):
-        seconds = sum(one.seconds for one in working_moments(trace))
+        seconds = sum(moment.seconds for moment in working_moments(trace))
         title, severity = "Its memory keeps growing", Severity.INFO
         if was_killed(trace):
             title, severity = "The script was killed while its memory grew", Severity.WARNING
             evidence = ["A limit that cannot be seen from here may have done that, or a person."]
     else:
         return
-    peak = max((one.memory_mib for one in trace.timeline), default=0)
+    peak = max((moment.memory_mib for moment in trace.timeline), default=0)
     evidence.append(f"It held up to {gibibytes(int(peak))} of {gibibytes(int(trace.memory_mib))}.")
     if swapping:
-        most = max(one.swap_mib or 0 for one in swapping)
+        most = max(moment.swap_mib or 0 for moment in swapping)
         evidence.append(f"Up to {gibibytes(int(most))} more was on disk.")
     evidence.append("Thread settings, more cores or a GPU will not help.")
-    share, location = seconds / trace.seconds, _where_it_grew(trace)
+    share = seconds / trace.seconds
+    location = _where_it_grew(trace)
     yield Problem(title, evidence, ["memory"], severity=severity, share=share, location=location)
 
 
 def _where_it_grew(trace: Trace) -> str | None:
-    lines = by_location(one for one in working_spots(trace) or trace.spots if one.location)
-    return max(lines, key=lambda line: sum(one.grown_mib for one in lines[line]), default=None)
+    lines = by_location(spot for spot in working_spots(trace) or trace.spots if spot.location)
+    return max(lines, key=lambda line: sum(spot.grown_mib for spot in lines[line]), default=None)
 
 
 def _keeps_growing(trace: Trace) -> bool:
     """Whether the memory grew in both halves of the work."""
-    sizes = [one.memory_mib for one in working_moments(trace)] or [0]
+    sizes = [moment.memory_mib for moment in working_moments(trace)] or [0]
     middle = sizes[len(sizes) // 2]
     return min(middle - sizes[0], max(sizes[-2:]) - middle) >= _GROWTH_MIB / 2
 

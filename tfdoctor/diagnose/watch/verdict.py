@@ -18,9 +18,10 @@ from tfdoctor.model.trace_figures import LEAST_SECONDS, can_be_judged, mostly_wa
 
 def judge_trace(trace: Trace, matrix: Matrix) -> Trace:
     claims: list[Claim] = []
-    unknown, spots = list(trace.unknown), working_spots(trace)
-    for each in RULES.all():
-        own, unchecked = run_rules([each], WatchedRun(trace, spots), matrix)
+    unknown = list(trace.unknown)
+    spots = working_spots(trace)
+    for rule in RULES.all():
+        own, unchecked = run_rules([rule], WatchedRun(trace, spots), matrix)
         spots = [spot for spot in spots if not any(spot in claim.accounts_for for claim in own)]
         claims += own
         unknown += unchecked
@@ -28,12 +29,9 @@ def judge_trace(trace: Trace, matrix: Matrix) -> Trace:
     claims += map(Claim, _from_messages(trace, has_memory_finding))
     # An idle GPU follows from whatever else is wrong, and is shown under the largest loss.
     claims.sort(key=lambda claim: urgency(claim.finding))
-    claims = [
-        claim._replace(accounts_for=[Symptom.GPU_IDLE])
-        if claim.finding.severity is not Severity.INFO
-        else claim
-        for claim in claims
-    ]
+    for index, claim in enumerate(claims):
+        if claim.finding.severity is not Severity.INFO:
+            claims[index] = claim._replace(accounts_for=[Symptom.GPU_IDLE])
     trace = replace(trace, findings=tuple(claim.finding for claim in conclude(claims)))
     unknown += _unknown(trace, has_memory_finding)
     return replace(trace, unknown=tuple(dict.fromkeys(unknown)))
@@ -41,9 +39,9 @@ def judge_trace(trace: Trace, matrix: Matrix) -> Trace:
 
 def _from_messages(trace: Trace, has_memory_finding: bool) -> Iterator[Finding]:
     """What was measured outranks a message about the same thing."""
-    measured = {each.id for each in RULES.all() if trace.spots}
+    measured = {rule.id for rule in RULES.all() if trace.spots}
     if has_memory_finding:
-        measured |= {each.id for each in log.RULES.all() if Trait.ABOUT_MEMORY in each.traits}
+        measured |= {rule.id for rule in log.RULES.all() if Trait.ABOUT_MEMORY in rule.traits}
     for finding in trace.messages:
         if finding.rule not in measured:
             yield finding if trace.exit_status else replace(finding, severity=Severity.WARNING)

@@ -25,8 +25,8 @@ def load_matrix(site_file: Path | None) -> Matrix:
     if site_file is None:
         return matrix
     site = load_yaml(site_file, SiteMatrix)
-    limits = tuple(replace(one, package=normalised(one.package)) for one in site.limits)
-    companions = [replace(one, package=normalised(one.package)) for one in site.companions]
+    limits = tuple(replace(limit, package=normalised(limit.package)) for limit in site.limits)
+    companions = [replace(entry, package=normalised(entry.package)) for entry in site.companions]
     replaced = {companion.package for companion in companions}
     kept = (companion for companion in matrix.companions if companion.package not in replaced)
     return replace(

@@ -47,7 +47,7 @@ class Matrix(SiteMatrix, frozen=True, kw_only=True):
 
     def predates(self, tensorflow: Package) -> bool:
         """Whether the release came after this matrix was written."""
-        return minor(tensorflow.release) > minor(max(one.version for one in self.releases))
+        return minor(tensorflow.release) > minor(max(release.version for release in self.releases))
 
     def limits_of(self, tensorflow: Version) -> dict[str, Limit]:
         """By package. A site's own build, such as 2.15.1+site, may have limits of its own."""
@@ -60,20 +60,22 @@ class Matrix(SiteMatrix, frozen=True, kw_only=True):
 
     def keras_generation(self, tensorflow: Version) -> int | None:
         """That of the nearest release at or before this one."""
-        earlier = [one for one in self.releases if one.keras and minor(one.version) <= tensorflow]
+        with_keras = (release for release in self.releases if release.keras)
+        earlier = [release for release in with_keras if minor(release.version) <= tensorflow]
         return max(earlier, key=lambda release: release.version).keras if earlier else None
 
     def release_of(self, tensorflow: Version) -> Release | None:
-        return next((one for one in self.releases if minor(one.version) == minor(tensorflow)), None)
+        same = (release for release in self.releases if minor(release.version) == minor(tensorflow))
+        return next(same, None)
 
     def cuda_libraries_of(self, tensorflow: Version | None) -> list[str]:
-        direct = (one for one in self.cuda_libraries if not one.indirect)
-        return [one.name for one in direct if _covers(one.tensorflow, tensorflow)]
+        direct = (library for library in self.cuda_libraries if not library.indirect)
+        return [library.name for library in direct if _covers(library.tensorflow, tensorflow)]
 
     def xla_roots_of(self, tensorflow: Version | None) -> tuple[list[str], list[str]]:
         """The folders that this release searches, and those that only others do."""
-        own = [one.folder for one in self.xla_roots if _covers(one.tensorflow, tensorflow)]
-        return own, [one.folder for one in self.xla_roots if one.folder not in own]
+        own = [root.folder for root in self.xla_roots if _covers(root.tensorflow, tensorflow)]
+        return own, [root.folder for root in self.xla_roots if root.folder not in own]
 
     def xla_option(self, tensorflow: str | None) -> str:
         """The name that this release's `tf.function` gives to compiling with XLA."""
@@ -84,7 +86,7 @@ class Matrix(SiteMatrix, frozen=True, kw_only=True):
         return self.old_xla_option.name if is_old else "jit_compile"
 
     def companion(self, package: str) -> Companion | None:
-        return next((one for one in self.companions if one.package == package), None)
+        return next((entry for entry in self.companions if entry.package == package), None)
 
     def driver_floor(self, cuda: str) -> DriverFloor:
         for floor in self.drivers:

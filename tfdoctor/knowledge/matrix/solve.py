@@ -45,9 +45,7 @@ class Host:
 
 
 class NoFit(Exception):
-    def __init__(self, package: str, why: str) -> None:
-        super().__init__(why)
-        self.package, self.why = package, why
+    """No version of some package goes with this TensorFlow. The message says which."""
 
 
 def has_wheel(release: Release, host: Host) -> bool:
@@ -87,7 +85,7 @@ def _narrowed(
     for paired in paired_versions(companion, tensorflow, host.python, host.platform):
         if overlap(paired, asked):
             return paired & asked
-    raise NoFit(companion.package, f"no {companion.package}{asked} fits it")
+    raise NoFit(f"no {companion.package}{asked} fits it")
 
 
 def newest_fit(
@@ -110,10 +108,10 @@ def versions_for(
     chosen = companion_versions(matrix, release.version, wanted, host)
     for name, versions in release.declares.items():
         if not overlap(versions, chosen.get(name, SpecifierSet())):
-            raise NoFit(name, f"it needs {name}{versions}")
+            raise NoFit(f"it needs {name}{versions}")
     for name, limit in matrix.limits_of(release.version).items():
         if not overlap(limit.versions, chosen.get(name, SpecifierSet())):
-            raise NoFit(name, f"it needs {name}{limit.versions}")
+            raise NoFit(f"it needs {name}{limit.versions}")
         if limit.undeclared or name in chosen:
             chosen[name] = chosen.get(name, SpecifierSet()) & limit.versions
     return chosen

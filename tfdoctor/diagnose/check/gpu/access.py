@@ -70,7 +70,8 @@ def kernel_module_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Proble
     It is an error where CUDA's libraries are installed, and less where nothing shows that the
     GPU is wanted.
     """
-    found, driver = cards_without_a_driver(snapshot), snapshot.machine.driver
+    found = cards_without_a_driver(snapshot)
+    driver = snapshot.machine.driver
     if not found or has_kernel_module(snapshot) or driver.start_error == "NoPermission":
         return
     fix = kernel_module_missing.fix
@@ -94,7 +95,7 @@ def no_access(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """This user may not open NVIDIA's device files, or the one that CUDA needs is missing."""
     if snapshot.environment.live.gpu_works:
         return
-    files = {one.path: one.is_usable for one in snapshot.allocation.device_files}
+    files = {file.path: file.is_usable for file in snapshot.allocation.device_files}
     # A scheduler shuts the files of other jobs' cards, but never these two.
     shut = [path for path in ("/dev/nvidiactl", "/dev/nvidia-uvm") if files.get(path) is False]
     if shut or snapshot.machine.driver.start_error == "NoPermission":
@@ -130,9 +131,8 @@ def hidden(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     request = Remedy("To use a GPU, request one for the job.")
     if cards_without_a_driver(snapshot) and has_kernel_module(snapshot):
         container, error = environment.os.container, snapshot.machine.driver.start_error
-        usable = (
-            one.is_usable for one in snapshot.allocation.device_files if one.path[-1].isdigit()
-        )
+        files = snapshot.allocation.device_files
+        usable = (file.is_usable for file in files if file.path[-1].isdigit())
         if container and error in ("LibraryNotFound", "DriverNotLoaded"):
             yield Problem(
                 title="The host has an NVIDIA card, but this container was not given it",
@@ -148,9 +148,7 @@ def hidden(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     gpus = known(snapshot.machine.gpus)
     if gpus and not snapshot.selected_gpus() and not environment.live.gpu_works:
         selection = environment.variables["CUDA_VISIBLE_DEVICES"]
-        is_deliberate = re.fullmatch(
-            r"\s*(-\d+|NoDevFiles|none|void)?\s*", selection, re.IGNORECASE
-        )
+        is_deliberate = re.fullmatch(r"(?i)\s*(-\d+|NoDevFiles|none|void)?\s*", selection)
         everything = {"CUDA_VISIBLE_DEVICES": ",".join(str(gpu.index) for gpu in gpus)}
         fix = SetVariables("To use a GPU, unset it.", {"CUDA_VISIBLE_DEVICES": None})
         if job and not is_deliberate:

@@ -75,7 +75,8 @@ def compute_capability(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     if not built or not (gpus := snapshot.selected_gpus()):
         return
     capabilities = {gpu: parse_version(known(gpu.compute_capability)) for gpu in gpus}
-    tensorflow, span = environment.tensorflow_package(), f"{built[0]} to {built[-1]}"
+    tensorflow = environment.tensorflow_package()
+    span = f"{built[0]} to {built[-1]}"
 
     def evidence(gpu: Gpu) -> str:
         return f"The card has compute capability {capabilities[gpu]}; the build, {span}."
@@ -193,22 +194,23 @@ def ecc_errors(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """A card's memory has had errors that ECC could not correct. Corrected ones are normal."""
     for gpu in snapshot.selected_gpus():
         errors, has_failed = known(gpu.ecc_errors), known(gpu.has_failed_memory)
-        if errors or has_failed:
+        if has_failed:
+            evidence = "It could not replace a bad row of memory."
+            fix = Remedy("Take the card out of service.")
+        elif errors:
+            evidence = f"It has had {count(errors, 'uncorrected error')} since its reset."
             reset = _nvidia_smi([gpu], "--gpu-reset")
-            yield Problem(
-                title=f"GPU {gpu.index} has memory errors",
-                evidence=[
-                    "It could not replace a bad row of memory."
-                    if has_failed
-                    else f"It has had {count(errors or 0, 'uncorrected error')} since its reset."
-                ],
-                culprits=["gpu"],
-                fix=Remedy("Take the card out of service.")
-                if has_failed
-                else Run("Have it reset while idle, and replaced if they return.", reset),
-                severity=Severity.ERROR if has_failed else None,
-                accounts_for=_failed_steps(snapshot),
-            )
+            fix = Run("Have it reset while idle, and replaced if they return.", reset)
+        else:
+            continue
+        yield Problem(
+            title=f"GPU {gpu.index} has memory errors",
+            evidence=[evidence],
+            culprits=["gpu"],
+            fix=fix,
+            severity=Severity.ERROR if has_failed else None,
+            accounts_for=_failed_steps(snapshot),
+        )
 
 
 def _busy(snapshot: Snapshot) -> Iterator[tuple[Gpu, Load]]:
@@ -240,10 +242,8 @@ def slow_link(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """A busy card's PCIe link has a quarter of its speed, or less. An idle link slows by design."""
     for gpu, load in _busy(snapshot):
         halvings = max(0, min(load.max_link_generation - load.link_generation, 8))
-        if (
-            load.link_width
-            and load.link_width / 2**halvings <= _SLOW_LINK_SHARE * load.max_link_width
-        ):
+        width = load.link_width / 2**halvings  # In lanes of its best generation.
+        if load.link_width and width <= _SLOW_LINK_SHARE * load.max_link_width:
             yield Problem(
                 title=f"GPU {gpu.index} has a slow PCIe link",
                 evidence=[

@@ -52,7 +52,7 @@ def driver_library(environment: Environment) -> Library | None:
 def has_cuda_libraries(environment: Environment) -> bool:
     """Someone installed them for this TensorFlow, so they want a GPU."""
     needed = {name.lower() for name in known_or(environment.tensorflow.cuda_libraries, ())}
-    return any(one.name.lower() in needed for one in known_or(environment.cuda_libraries, ()))
+    return any(copy.name.lower() in needed for copy in known_or(environment.cuda_libraries, ()))
 
 
 def cuda_packages(snapshot: Snapshot, matrix: Matrix) -> dict[str, SpecifierSet]:
@@ -85,14 +85,13 @@ def cards_without_a_driver(snapshot: Snapshot) -> list[Card]:
     machine, environment = snapshot.machine, snapshot.environment
     if environment.live.gpu_works or known_or(machine.gpus, ()):
         return []
-    return [one for one in machine.cards if one.vendor == "NVIDIA" and one.module != "vfio-pci"]
+    return [card for card in machine.cards if card.vendor == "NVIDIA" and card.module != "vfio-pci"]
 
 
 def has_kernel_module(snapshot: Snapshot) -> bool:
     machine = snapshot.machine
-    return isinstance(machine.driver.kernel_module_version, str) or any(
-        card.module == "nvidia" for card in machine.cards
-    )
+    has_version = isinstance(machine.driver.kernel_module_version, str)
+    return has_version or any(card.module == "nvidia" for card in machine.cards)
 
 
 def start_code(snapshot: Snapshot) -> int | None:
@@ -105,7 +104,7 @@ def start_code(snapshot: Snapshot) -> int | None:
 
 def lacks_unified_memory(snapshot: Snapshot) -> bool:
     """CUDA makes the file where it may, so its absence counts only once CUDA has failed."""
-    paths = {one.path for one in snapshot.allocation.device_files}
+    paths = {file.path for file in snapshot.allocation.device_files}
     is_absent = "/dev/nvidiactl" in paths and "/dev/nvidia-uvm" not in paths
     known_causes = (None, 0, STUB, NO_DEVICE, NOT_READY, MISMATCH, NO_FORWARD_COMPATIBILITY)
     return is_absent and start_code(snapshot) not in known_causes

@@ -38,13 +38,18 @@ from tfdoctor.model.snapshot import Snapshot
 _WSL_DRIVER_FOLDER = "/usr/lib/wsl"
 
 
+def _driver_fault(title: str, evidence: list[str], fix: Remedy | None, target: Snapshot) -> Problem:
+    symptoms = [*all_symptoms(target), NO_CUDA]
+    return Problem(title, evidence, ["nvidia-driver"], fix, accounts_for=symptoms)
+
+
 def _other_driver(library: Library | None, snapshot: Snapshot) -> Remedy | None:
     """Where LD_LIBRARY_PATH leads to this copy, and the loader knows another."""
     environment = snapshot.environment
     if library is None or (entry := entry_for(library.folder, environment)) is None:
         return None
-    copies = [one for one in known(environment.cuda_libraries) if one.name == library.name]
-    has_other = sum(one.is_searched for one in copies) > 1
+    copies = [copy for copy in known(environment.cuda_libraries) if copy.name == library.name]
+    has_other = sum(copy.is_searched for copy in copies) > 1
     return without_folder("LD_LIBRARY_PATH", entry, environment) if has_other else None
 
 
@@ -55,25 +60,17 @@ def wsl_linux_driver(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     if environment.live.gpu_works or known_or(snapshot.machine.kernel.wsl, None) != 2:
         return
     library = driver_library(environment)
-    lent = [
-        one.folder
-        for one in known(environment.cuda_libraries)
-        if one.name == "libcuda.so.1" and one.folder.startswith(_WSL_DRIVER_FOLDER)
-    ]
+    copies = (copy for copy in known(environment.cuda_libraries) if copy.name == "libcuda.so.1")
+    lent = [copy.folder for copy in copies if copy.folder.startswith(_WSL_DRIVER_FOLDER)]
     if lent and library and library.folder not in lent and library.start_code != 0:
         if library.start_code is None and environment.os.container:
             return  # A container's runtime mounts Windows' driver in the usual folder.
-        yield Problem(
-            title="A Linux driver inside WSL hides the one from Windows",
-            evidence=[f"The loader takes {library.path}, not the copy in {lent[0]}."],
-            culprits=["nvidia-driver"],
-            fix=with_folder(
-                "Uninstall NVIDIA's driver packages inside WSL. Until then:",
-                "LD_LIBRARY_PATH",
-                lent[:1],
-                environment,
-            ),
-            accounts_for=[*all_symptoms(snapshot), NO_CUDA],
+        summary = "Uninstall NVIDIA's driver packages inside WSL. Until then:"
+        yield _driver_fault(
+            "A Linux driver inside WSL hides the one from Windows",
+            [f"The loader takes {library.path}, not the copy in {lent[0]}."],
+            with_folder(summary, "LD_LIBRARY_PATH", lent[:1], environment),
+            snapshot,
         )
 
 
@@ -99,13 +96,9 @@ def driver_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     else:
         return
     module = known_or(driver.kernel_module_version, None)
-    yield Problem(
-        title="NVIDIA's kernel module and libraries do not match",
-        evidence=[said, *([f"The kernel is running module {module}."] if module else [])],
-        culprits=["nvidia-driver"],
-        fix=_other_driver(library, snapshot),
-        accounts_for=[*all_symptoms(snapshot), NO_CUDA],
-    )
+    title = "NVIDIA's kernel module and libraries do not match"
+    evidence = [said, f"The kernel is running module {module}."] if module else [said]
+    yield _driver_fault(title, evidence, _other_driver(library, snapshot), snapshot)
 
 
 @rule("gpu.driver-library-missing", Severity.ERROR, checks=GPU)
@@ -122,7 +115,8 @@ def driver_library_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Probl
     environment, machine = snapshot.environment, snapshot.machine
     if environment.live.gpu_works or known(environment.tensorflow.cuda) is None:
         return
-    library, copies = driver_library(environment), known(environment.cuda_libraries)
+    library = driver_library(environment)
+    copies = known(environment.cuda_libraries)
     name = "nvcuda.dll" if environment.os.is_windows else "libcuda.so.1"
     if library and library.start_code == 0 and machine.driver.start_error == "LibraryNotFound":
         tensorflow = environment.tensorflow_package()
@@ -131,15 +125,15 @@ def driver_library_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Probl
         library, name = None, "libnvidia-ml.so.1"
     elif not _expects_driver_library(snapshot):
         return
-    usable = (one for one in copies if one.name == name and "compat" not in one.folder)
-    aside = [one.folder for one in usable if not one.is_searched]
+    usable = (copy for copy in copies if copy.name == name and "compat" not in copy.folder)
+    aside = [copy.folder for copy in usable if not copy.is_searched]
     fix: Remedy | None = None
     if library is None:
-        said = f"It is in {aside[0]}, which is not searched." if aside else "The loader has none."
+        said = "The loader has none."
         if aside:
-            fix = with_folder(
-                "Add that folder.", search_variable(environment), aside[:1], environment
-            )
+            said = f"It is in {aside[0]}, which is not searched."
+            variable = search_variable(environment)
+            fix = with_folder("Add that folder.", variable, aside[:1], environment)
     elif library.start_code == STUB or library.load_error:
         said = f"{library.path}: {quote(library.load_error or 'it is the stub for linking')}."
         fix = _other_driver(library, snapshot)
@@ -164,9 +158,8 @@ def _expects_driver_library(snapshot: Snapshot) -> bool:
     if machine.driver.start_error != "LibraryNotFound":
         return False
     if known_or(machine.kernel.wsl, None) == 2:
-        return any(
-            one.folder.startswith(_WSL_DRIVER_FOLDER) for one in known(environment.cuda_libraries)
-        )
+        copies = known(environment.cuda_libraries)
+        return any(copy.folder.startswith(_WSL_DRIVER_FOLDER) for copy in copies)
     has_cards = bool(cards_without_a_driver(snapshot)) and has_kernel_module(snapshot)
     return has_cards and not environment.os.container
 
@@ -181,7 +174,8 @@ def driver_too_old(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     environment = snapshot.environment
     if not unproven_cards(snapshot) or (cuda := known(environment.tensorflow.cuda)) is None:
         return
-    found, floor = known(snapshot.machine.driver.version), matrix.driver_floor(cuda)
+    found = known(snapshot.machine.driver.version)
+    floor = matrix.driver_floor(cuda)
     driver_is_windows = environment.os.is_windows or known(snapshot.machine.kernel.wsl)
     needed = floor.windows if driver_is_windows else floor.linux
     if found is None or parse_version(found) >= parse_version(needed):
@@ -190,25 +184,19 @@ def driver_too_old(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     if loaded and ("compat" in loaded.folder or loaded.version not in (None, found)):
         if loaded.start_code is None:
             raise NotKnown(f"driver {found} is too old by itself, but cuda-compat is installed")
-        if (
-            loaded.start_code == 0
-            and parse_version(loaded.cuda or "").major >= parse_version(cuda).major
-        ):
+        has_started = loaded.start_code == 0
+        if has_started and parse_version(loaded.cuda or "").major >= parse_version(cuda).major:
             return
     side = " in Windows" if driver_is_windows else ""
     fix = Remedy(f"Install NVIDIA driver {needed} or later{side}, and reboot.")
-    for one in known(environment.cuda_libraries):
-        if one.name == "libcuda.so.1" and "compat" in one.folder and one != loaded:
+    for copy in known(environment.cuda_libraries):
+        if copy.name == "libcuda.so.1" and "compat" in copy.folder and copy != loaded:
             summary = f"{fix.summary} On a data-centre card, the installed cuda-compat does too:"
-            fix = with_folder(summary, "LD_LIBRARY_PATH", [one.folder], environment)
+            fix = with_folder(summary, "LD_LIBRARY_PATH", [copy.folder], environment)
             break
-    yield Problem(
-        title=f"NVIDIA driver {found} is too old for this TensorFlow",
-        evidence=[f"It was built for CUDA {cuda}, which needs driver {needed} or later."],
-        culprits=["nvidia-driver"],
-        fix=fix,
-        accounts_for=[*all_symptoms(snapshot), NO_CUDA],
-    )
+    title = f"NVIDIA driver {found} is too old for this TensorFlow"
+    evidence = [f"It was built for CUDA {cuda}, which needs driver {needed} or later."]
+    yield _driver_fault(title, evidence, fix, snapshot)
 
 
 @rule("gpu.cuda-start-failed", Severity.ERROR, checks=GPU)
@@ -217,9 +205,7 @@ def cuda_start_failed(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     code = start_code(snapshot)
     if not code or not unproven_cards(snapshot) or lacks_unified_memory(snapshot):
         return
-    fix: Remedy = Remedy(
-        "Reboot. If it recurs, the kernel's log (`dmesg`) has the driver's reason."
-    )
+    fix = Remedy("Reboot. If it recurs, the kernel's log (`dmesg`) has the driver's reason.")
     if code == NOT_READY:
         start = ["sudo", "systemctl", "start", "nvidia-fabricmanager"]
         fix = Run("Cards that are joined by NVSwitch need the fabric manager.", start)

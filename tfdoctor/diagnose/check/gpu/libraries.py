@@ -59,9 +59,8 @@ def _stakes_while_unlisted(snapshot: Snapshot, matrix: Matrix) -> Severity | Non
     environment = snapshot.environment
     if any(device.is_gpu for device in known_or(environment.live.devices, ())):
         return None
-    severity, tensorflow = stakes(snapshot, matrix), None
-    if severity is not None:
-        tensorflow = environment.tensorflow_package()
+    severity = stakes(snapshot, matrix)
+    tensorflow = environment.tensorflow_package() if severity is not None else None
     if tensorflow is not None and not tensorflow.is_stock_wheel:
         require_known(environment.live.devices)  # Another build may find them in a way of its own.
     return severity
@@ -74,7 +73,8 @@ def _notes(severity: Severity) -> list[str]:
 @rule("gpu.cpu-only-build", Severity.WARNING, checks=GPU, traits=PORTABLE_LINK)
 def cpu_only_build(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """There is an NVIDIA card, but this TensorFlow was built without CUDA."""
-    environment, gpus = snapshot.environment, unproven_cards(snapshot)
+    environment = snapshot.environment
+    gpus = unproven_cards(snapshot)
     if not gpus or known(environment.tensorflow.cuda) is not None:
         return
     tensorflow = environment.tensorflow_package()
@@ -108,22 +108,25 @@ def library_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     TensorFlow's binary, LD_LIBRARY_PATH (PATH on Windows) and the cache. On a machine without
     a card, this is a warning, and only for an install with TensorFlow's CUDA extra.
     """
-    environment, severity = snapshot.environment, _stakes_while_unlisted(snapshot, matrix)
+    environment = snapshot.environment
+    severity = _stakes_while_unlisted(snapshot, matrix)
     if severity is None:
         return
     needed = known(environment.tensorflow.cuda_libraries)
     if not (missing := [name for name in needed if environment.library(name) is None]):
         return
     found = known(environment.cuda_libraries)
-    folders = {one.name.lower(): one.folder for one in reversed(found)}
+    folders = {copy.name.lower(): copy.folder for copy in reversed(found)}
     absent = [name for name in missing if name.lower() not in folders]
     if absent:
         stems = {re.split(r"\.so|64_", name)[0] for name in absent}
-        others = [one.name for one in found if re.split(r"\.so|64_", one.name)[0] in stems]
-        cuda, cudnn = known(environment.tensorflow.cuda), cudnn_built_with(snapshot, matrix)
+        others = [copy.name for copy in found if re.split(r"\.so|64_", copy.name)[0] in stems]
+        cuda = known(environment.tensorflow.cuda)
+        cudnn = cudnn_built_with(snapshot, matrix)
         evidence = f"It was built for CUDA {cuda} and cuDNN {cudnn}. Not found: {listing(absent)}."
         evidence += f" Of another version: {listing(dict.fromkeys(others))}." if others else ""
-        state, fix = "missing", obtain(absent, snapshot, matrix)
+        state = "missing"
+        fix = obtain(absent, snapshot, matrix)
     else:
         aside = list(dict.fromkeys(folders[name.lower()] for name in missing))
         evidence = f"Installed, but in no folder that this build searches: {listing(missing)}."
@@ -145,7 +148,8 @@ def library_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
 @rule("gpu.library-broken", Severity.ERROR, checks=GPU, traits=PORTABLE_LINK)
 def library_broken(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """A CUDA library is found, but does not load: it is damaged, or one that it needs is wrong."""
-    environment, severity = snapshot.environment, _stakes_while_unlisted(snapshot, matrix)
+    environment = snapshot.environment
+    severity = _stakes_while_unlisted(snapshot, matrix)
     if severity is None:
         return
     needed = known(environment.tensorflow.cuda_libraries)
@@ -159,9 +163,9 @@ def library_broken(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             is_ours = cause in needed or cause.endswith(suffix)
             at_fault.setdefault(cause if is_ours else library.name, library)
     for name, library in at_fault.items():
-        copy = (
-            environment.library(name) if name in needed else _first_on_variable(name, environment)
-        )
+        copy = environment.library(name)
+        if copy and name not in needed and not entry_for(copy.folder, environment):
+            copy = None  # Of a library that TensorFlow does not name, only a stray copy counts.
         culprits = with_packages([name], snapshot, matrix)
         yield Problem(
             title=f"TensorFlow cannot use a GPU because {name} is missing, damaged or too old",
@@ -178,18 +182,13 @@ def library_broken(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         )
 
 
-def _first_on_variable(name: str, environment: Environment) -> Library | None:
-    library = environment.library(name)
-    return library if library and entry_for(library.folder, environment) else None
-
-
 def _failed_ops(environment: Environment, *ops: str) -> dict[OpOn, Failure]:
     failed = environment.live.failed_gpu_ops
     return {step: failure for step, failure in failed.items() if step.op in ops}
 
 
 def _cudnn(environment: Environment) -> Library | None:
-    names = (one for one in known(environment.tensorflow.cuda_libraries) if "cudnn" in one)
+    names = (name for name in known(environment.tensorflow.cuda_libraries) if "cudnn" in name)
     return environment.library(next(names, ""))
 
 
@@ -197,17 +196,17 @@ def _cudnn(environment: Environment) -> Library | None:
 @usual_fix("Install all of one cuDNN, and put its folder on the library path.")
 def cudnn_incomplete(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """cuDNN's main file is there, but not all the others that it opens for a convolution."""
-    environment, severity = snapshot.environment, stakes(snapshot, matrix)
+    environment = snapshot.environment
+    severity = stakes(snapshot, matrix)
     if severity is None or environment.live.ran_on_a_gpu(CONVOLUTION):
         return
     if (library := _cudnn(environment)) is None:
         return
     major = (known(environment.tensorflow.cudnn) or "").partition(".")[0]
-    parts = (
-        library.name.replace("cudnn", f"cudnn_{one}") for one in matrix.cudnn_parts.get(major, ())
-    )
+    suffixes = matrix.cudnn_parts.get(major, ())
+    parts = (library.name.replace("cudnn", f"cudnn_{suffix}") for suffix in suffixes)
     copies = known(environment.cuda_libraries)
-    found = {one.name for one in copies if one.is_searched or one.folder == library.folder}
+    found = {copy.name for copy in copies if copy.is_searched or copy.folder == library.folder}
     if missing := [part for part in parts if part not in found]:
         yield Problem(
             title=f"cuDNN lacks {missing[0] if len(missing) == 1 else 'some of its files'}",
@@ -229,20 +228,24 @@ def cudnn_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
 
     TensorFlow still lists the GPU, and fails at its first convolution.
     """
-    environment, severity = snapshot.environment, stakes(snapshot, matrix)
+    environment = snapshot.environment
+    severity = stakes(snapshot, matrix)
     if severity is None or environment.live.ran_on_a_gpu(CONVOLUTION):
         return
     library = _cudnn(environment)
     if library is None or library.version is None:
         return
     name = library.name
-    found, built = parse_version(library.version), cudnn_built_with(snapshot, matrix)
+    found = parse_version(library.version)
+    built = cudnn_built_with(snapshot, matrix)
     failed = _failed_ops(environment, CONVOLUTION, XLA)
     for failure in failed.values():
         if logged := find_in(failure.output, signatures_of(cudnn_mismatch.id, "cudnn-version")):
             built = logged.groups["built"]
-    cuda, floor = parse_version(known(environment.tensorflow.cuda) or ""), matrix.cudnn_floor
-    culprits, fix = with_packages([name], snapshot, matrix), replace_copy(library, snapshot, matrix)
+    cuda = parse_version(known(environment.tensorflow.cuda) or "")
+    floor = matrix.cudnn_floor
+    culprits = with_packages([name], snapshot, matrix)
+    fix = replace_copy(library, snapshot, matrix)
     if found.major != parse_version(built).major or found.minor < parse_version(built).minor:
         why = f"TensorFlow was built with {built}, and refuses an older one."
     elif library.cuda and parse_version(library.cuda).major != cuda.major:
@@ -279,12 +282,10 @@ def xla_tools_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     It needs both to compile for a GPU, which Keras and some plain ops do unasked. It is an error
     once a compiled op has failed.
     """
-    environment, severity = snapshot.environment, stakes(snapshot, matrix)
-    if (
-        severity is None
-        or environment.live.ran_on_a_gpu(XLA)
-        or not has_cuda_libraries(environment)
-    ):
+    environment = snapshot.environment
+    severity = stakes(snapshot, matrix)
+    has_compiled = environment.live.ran_on_a_gpu(XLA)
+    if severity is None or has_compiled or not has_cuda_libraries(environment):
         return
     tools = known(environment.xla_tools)
     failed = _failed_ops(environment, XLA)
@@ -298,19 +299,15 @@ def xla_tools_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     if not lacking and not too_old:
         return
     compilers = [name for name in cuda_packages(snapshot, matrix) if "nvcc" in name]
-    whole = (
-        one.root
-        for one in tools
-        if {two.name for two in tools if two.root == one.root} >= {"libdevice", "ptxas"}
-    )
-    root = next((one for one in whole if not too_old or "nvcc" in one), None)
-    fix = Remedy(
-        f"Install the compiler of CUDA {known(environment.tensorflow.cuda)}, and check again."
-    )
+    with_ptxas = {tool.root for tool in tools if tool.name == "ptxas"}
+    with_both = with_ptxas & {tool.root for tool in tools if tool.name == "libdevice"}
+    whole = (tool.root for tool in tools if tool.root in with_both)
+    root = next((folder for folder in whole if not too_old or "nvcc" in folder), None)
+    cuda = known(environment.tensorflow.cuda)
+    fix = Remedy(f"Install the compiler of CUDA {cuda}, and check again.")
     if root is not None:
-        flags = re.sub(
-            r"--xla_gpu_cuda_data_dir=\S*", "", environment.variables.get("XLA_FLAGS", "")
-        )
+        flags = environment.variables.get("XLA_FLAGS", "")
+        flags = re.sub(r"--xla_gpu_cuda_data_dir=\S*", "", flags)
         value = f"{flags} --xla_gpu_cuda_data_dir={root}".strip()
         fix = SetVariables("Show XLA the folder that has both.", {"XLA_FLAGS": value})
     elif compilers:
@@ -337,20 +334,18 @@ def cuda_package_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Proble
     check in which no GPU ran every op. For a package that one GPU can do without, it is `info`.
     """
     environment, live = snapshot.environment, snapshot.environment.live
-    compilers = {one.name for one in known(environment.packages) if "nvcc" in one.name}
+    compilers = {package.name for package in known(environment.packages) if "nvcc" in package.name}
     if not compilers or compilers.isdisjoint(declared := cuda_packages(snapshot, matrix)):
         return
     if live.gpu_works and not live.failed_gpu_ops:
         return
-    essential = tuple(
-        library.package for library in matrix.cuda_libraries if not library.tensorflow
-    )
+    essential = [library.package for library in matrix.cuda_libraries if not library.tensorflow]
     for name, versions in declared.items():
         package = environment.package(name)
         if package is not None and admits(versions, package):
             continue
         require_known(live.imports)
-        matters = package is not None and name.startswith(essential)
+        matters = package is not None and name.startswith(tuple(essential))
         yield Problem(
             title=f"{package} is not what TensorFlow declares" if package else f"{name} is missing",
             evidence=[f"TensorFlow's CUDA extra asks for {name}{versions}."],

@@ -31,7 +31,7 @@ def package_of(file: str, snapshot: Snapshot, matrix: Matrix) -> str | None:
     for library in matrix.cuda_libraries:
         if file.startswith((f"lib{library.name}.so", f"lib{library.name}_")):
             declared = cuda_packages(snapshot, matrix)
-            return next((one for one in declared if one.startswith(library.package)), None)
+            return next((name for name in declared if name.startswith(library.package)), None)
     return None
 
 
@@ -41,20 +41,20 @@ def with_packages(files: Sequence[str], snapshot: Snapshot, matrix: Matrix) -> l
 
 
 def install_from_pip(names: Sequence[str], snapshot: Snapshot, matrix: Matrix) -> Install:
-    environment, declared = snapshot.environment, cuda_packages(snapshot, matrix)
+    environment = snapshot.environment
+    declared = cuda_packages(snapshot, matrix)
     tensorflow = environment.tensorflow_package()
     assert tensorflow is not None
     summary = "Install what this TensorFlow declares. TensorFlow stays as it is."
     if not any(map(environment.package, declared)):
         # Some releases' extra also asks for a TensorRT that the index lacks.
-        whole = tensorflow.release in matrix.cuda_extra.tensorflow
-        everything = [*as_requirements(declared), tensorflow.pin]
-        return Install(
-            summary, Change([with_cuda_extra(tensorflow, matrix)] if whole else everything)
-        )
+        if tensorflow.release in matrix.cuda_extra.tensorflow:
+            return Install(summary, Change([with_cuda_extra(tensorflow, matrix)]))
+        return Install(summary, Change([*as_requirements(declared), tensorflow.pin]))
     installed = filter(None, map(environment.package, dict.fromkeys(names)))
     damaged = [package for package in installed if admits(declared[package.name], package)]
-    wanted = {name: declared[name] for name in names if name not in {one.name for one in damaged}}
+    in_range = {package.name for package in damaged}
+    wanted = {name: declared[name] for name in names if name not in in_range}
     return Install(summary, Change(as_requirements(wanted), [tensorflow], reinstall=damaged))
 
 
@@ -64,7 +64,8 @@ def obtain(files: Sequence[str], snapshot: Snapshot, matrix: Matrix) -> Remedy:
     packages = [package_of(file, snapshot, matrix) for file in files]
     if all(packages):
         return install_from_pip(list(filter(None, packages)), snapshot, matrix)
-    cuda, cudnn = known(environment.tensorflow.cuda), cudnn_built_with(snapshot, matrix)
+    cuda = known(environment.tensorflow.cuda)
+    cudnn = cudnn_built_with(snapshot, matrix)
     advice = f"Install CUDA {cuda} and cuDNN {cudnn}"
     tensorflow = environment.tensorflow_package()
     if environment.python.layout == "conda" and tensorflow and tensorflow.is_stock_wheel:
@@ -82,7 +83,7 @@ def replace_copy(library: Library, snapshot: Snapshot, matrix: Matrix) -> Remedy
     if entry is None or "/nvidia/" in library.folder:
         return obtain([library.name], snapshot, matrix)
     fix = without_folder("LD_LIBRARY_PATH", entry, environment)
-    if sum(one.name == library.name for one in known(environment.cuda_libraries)) > 1:
+    if sum(copy.name == library.name for copy in known(environment.cuda_libraries)) > 1:
         return fix
     return SetVariables(f"{fix.summary} Then check again, for the copy to install.", fix.values)
 
@@ -90,7 +91,8 @@ def replace_copy(library: Library, snapshot: Snapshot, matrix: Matrix) -> Remedy
 def cudnn_built_with(snapshot: Snapshot, matrix: Matrix) -> str:
     """Old wheels name only the major version."""
     environment = snapshot.environment
-    built, tensorflow = known(environment.tensorflow.cudnn) or "", environment.tensorflow_package()
+    built = known(environment.tensorflow.cudnn) or ""
+    tensorflow = environment.tensorflow_package()
     if tensorflow is None or not tensorflow.is_stock_wheel:
         return built
     release = matrix.release_of(tensorflow.release)

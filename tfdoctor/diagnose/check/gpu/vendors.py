@@ -12,7 +12,6 @@ from tfdoctor.knowledge.matrix.query import Matrix, paired_versions
 from tfdoctor.knowledge.matrix.solve import Host
 from tfdoctor.model.facts import known
 from tfdoctor.model.findings import Severity
-from tfdoctor.model.packages import Package
 from tfdoctor.model.snapshot import Snapshot
 
 _METAL, _DIRECTML = "tensorflow-metal", "tensorflow-directml-plugin"
@@ -25,10 +24,12 @@ def metal(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     That is not always a gain, since small models run faster on the CPU. It is a warning where
     the plug-in is installed and TensorFlow still lists no GPU.
     """
-    environment, companion = snapshot.environment, matrix.companion(_METAL)
+    environment = snapshot.environment
+    companion = matrix.companion(_METAL)
     if environment.os.family != "Darwin" or snapshot.machine.cpu.is_x86 or companion is None:
         return
-    tensorflow, plug_in = environment.tensorflow_package(), environment.package(_METAL)
+    tensorflow = environment.tensorflow_package()
+    plug_in = environment.package(_METAL)
     if tensorflow is None:
         return
     if environment.live.gpu_works:
@@ -39,13 +40,18 @@ def metal(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             fix=run_doctor("Measure both. It also checks the GPU's results.", snapshot, "bench"),
         )
     elif plug_in is None:
+        if paired_versions(companion, tensorflow.release, Host.of(snapshot).python, None):
+            fix = bring_into_step(companion, tensorflow, snapshot, matrix)
+        else:
+            summary = f"None fits {tensorflow}. This finds the newest pair that does."
+            fix = run_doctor(summary, snapshot, "plan", _METAL)
         yield Problem(
             title="This Mac's GPU is unused without the tensorflow-metal plug-in",
             evidence=[
                 "It helps large networks. `tfdoctor bench` then shows which device is faster."
             ],
             culprits=[_METAL],
-            fix=_with_metal(tensorflow, snapshot, matrix),
+            fix=fix,
         )
     elif not any(device.is_gpu for device in known(environment.live.devices)):
         yield Problem(
@@ -55,15 +61,6 @@ def metal(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             fix=bring_into_step(companion, tensorflow, snapshot, matrix),
             severity=Severity.WARNING,
         )
-
-
-def _with_metal(tensorflow: Package, snapshot: Snapshot, matrix: Matrix) -> Remedy:
-    companion = matrix.companion(_METAL)
-    assert companion is not None
-    if paired_versions(companion, tensorflow.release, Host.of(snapshot).python, None):
-        return bring_into_step(companion, tensorflow, snapshot, matrix)
-    summary = f"None fits {tensorflow}. This finds the newest pair that does."
-    return run_doctor(summary, snapshot, "plan", _METAL)
 
 
 @rule("gpu.amd", Severity.INFO, checks=GPU)
@@ -78,7 +75,7 @@ def amd(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         return
     if (tensorflow := environment.tensorflow_package()) is None:
         return
-    files = {one.path: one.is_usable for one in snapshot.allocation.device_files}
+    files = {file.path: file.is_usable for file in snapshot.allocation.device_files}
     if not environment.tensorflow.is_rocm:
         yield Problem(
             title=f"{tensorflow} cannot use AMD's GPUs",
@@ -87,17 +84,17 @@ def amd(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             fix=Remedy("If ROCm supports the card, use AMD's tensorflow-rocm or its container."),
         )
     elif not files.get("/dev/kfd"):
-        is_shut = "/dev/kfd" in files
+        evidence = "There is no such file."
+        fix = Remedy("Install AMD's amdgpu driver. Give a container /dev/kfd and /dev/dri.")
+        if "/dev/kfd" in files:
+            evidence = "This user may not open it."
+            join = 'sudo usermod -aG render,video "$USER"'
+            fix = Remedy("Join its groups, and log in again.", lines=[join])
         yield Problem(
             title="This ROCm build cannot reach the card through /dev/kfd",
-            evidence=["This user may not open it." if is_shut else "There is no such file."],
+            evidence=[evidence],
             culprits=["/dev/kfd"],
-            fix=Remedy(
-                "Join its groups, and log in again.",
-                lines=['sudo usermod -aG render,video "$USER"'],
-            )
-            if is_shut
-            else Remedy("Install AMD's amdgpu driver. Give a container /dev/kfd and /dev/dri."),
+            fix=fix,
             severity=Severity.ERROR,
             accounts_for=all_symptoms(snapshot),
         )
@@ -115,7 +112,8 @@ def amd(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
 @rule("gpu.directml", Severity.INFO, checks=GPU)
 def directml(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """The DirectML plug-in is installed. It holds TensorFlow at one old release."""
-    plug_in, companion = snapshot.environment.package(_DIRECTML), matrix.companion(_DIRECTML)
+    plug_in = snapshot.environment.package(_DIRECTML)
+    companion = matrix.companion(_DIRECTML)
     if plug_in is not None and companion is not None:
         releases = listing(f"tensorflow-cpu{pair.tensorflow}" for pair in companion.pairs)
         yield Problem(

@@ -4,6 +4,7 @@ from tfdoctor.diagnose.safe_install import limits_in_force
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.matrix.schema import Limit
 from tfdoctor.model.environment import Environment
+from tfdoctor.model.facts import known
 from tfdoctor.model.live import Failure
 from tfdoctor.model.packages import Package
 from tfdoctor.model.requirements import admits
@@ -23,10 +24,16 @@ def with_same_failure(environment: Environment, module: str) -> list[ImportOf]:
 
 
 def _same(failure: Failure, other: Failure | None) -> bool:
-    return other is not None and (failure.message, failure.location) == (
-        other.message,
-        other.location,
+    return (
+        other is not None
+        and failure.message == other.message
+        and failure.location == other.location
     )
+
+
+def installed_companions(snapshot: Snapshot, matrix: Matrix) -> list[str]:
+    installed = {package.name for package in known(snapshot.environment.packages)}
+    return [companion.package for companion in matrix.companions if companion.package in installed]
 
 
 def wants_legacy_keras(environment: Environment) -> bool:
@@ -36,9 +43,10 @@ def wants_legacy_keras(environment: Environment) -> bool:
 def broken_limits(snapshot: Snapshot, matrix: Matrix) -> dict[str, tuple[Package, Limit]]:
     """By package. An import that worked outranks the matrix."""
     environment = snapshot.environment
-    tensorflow = environment.tensorflow_package()
+    if (tensorflow := environment.tensorflow_package()) is None:
+        return {}
     broken = {}
-    for name, limit in limits_in_force(snapshot, matrix, tensorflow).items() if tensorflow else ():
+    for name, limit in limits_in_force(snapshot, matrix, tensorflow).items():
         package = environment.package(name)
         is_waived = environment.live.imported(limit.breaks) or any(
             environment.variables.get(variable.upper()) in values
@@ -51,10 +59,8 @@ def broken_limits(snapshot: Snapshot, matrix: Matrix) -> dict[str, tuple[Package
 
 def suspects(snapshot: Snapshot, matrix: Matrix) -> dict[str, list[ImportOf]]:
     """Packages that break a limit, or that a failure points at, each with the imports at stake."""
-    found = {
-        name: [ImportOf(limit.breaks)]
-        for name, (_, limit) in broken_limits(snapshot, matrix).items()
-    }
+    broken = broken_limits(snapshot, matrix)
+    found = {name: [ImportOf(limit.breaks)] for name, (_, limit) in broken.items()}
     for module, failure in snapshot.environment.live.failed_imports.items():
         for name in (*failure.named, *failure.owners[:1]):
             found.setdefault(name, []).append(ImportOf(module))

@@ -7,7 +7,7 @@ from packaging.specifiers import SpecifierSet
 
 from tfdoctor.base.wording import listing
 from tfdoctor.diagnose.check import rule
-from tfdoctor.diagnose.check.packages.blame import VERSIONS, with_same_failure
+from tfdoctor.diagnose.check.packages.blame import VERSIONS, installed_companions, with_same_failure
 from tfdoctor.diagnose.installers import Change
 from tfdoctor.diagnose.remedies import Install, Remedy
 from tfdoctor.diagnose.rules import Problem, Trait, usual_fix
@@ -23,7 +23,7 @@ from tfdoctor.knowledge.matrix.solve import (
     newest_first,
     newest_fit,
 )
-from tfdoctor.model.facts import NotKnown, Unknown, known
+from tfdoctor.model.facts import NotKnown, Unknown
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.live import Failure
 from tfdoctor.model.packages import Package, normalised
@@ -38,7 +38,8 @@ def _unproven(snapshot: Snapshot, matrix: Matrix) -> Iterator[tuple[Companion, P
     """Each installed companion that has not been seen to work, with the import that loads it."""
     environment = snapshot.environment
     for companion in matrix.companions:
-        package, module = environment.package(companion.package), companion.module or "tensorflow"
+        package = environment.package(companion.package)
+        module = companion.module or "tensorflow"
         if package is not None and not environment.live.imported(module):
             yield companion, package, module
 
@@ -100,7 +101,8 @@ def companion_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
 def bring_into_step(
     companion: Companion, tensorflow: Package, snapshot: Snapshot, matrix: Matrix
 ) -> Remedy:
-    host, name = Host.of(snapshot), companion.package
+    host = Host.of(snapshot)
+    name = companion.package
     if companion.builds_from_source:
         return Remedy(f"Build {name} again. {companion.note or ''}".strip())
     try:
@@ -114,8 +116,7 @@ def bring_into_step(
 def _change_tensorflow(
     name: str, tensorflow: Package, snapshot: Snapshot, matrix: Matrix
 ) -> Remedy:
-    installed = {package.name for package in known(snapshot.environment.packages)}
-    wanted = {one.package: ANY for one in matrix.companions if one.package in installed}
+    wanted = dict.fromkeys(installed_companions(snapshot, matrix), ANY)
     fit = newest_fit(matrix, newest_first(matrix), wanted, Host.of(snapshot))
     if fit is None or not tensorflow.is_stock_wheel:
         return Remedy(f"Uninstall {name}, or see what it needs with `tfdoctor plan {name}`.")
@@ -141,7 +142,8 @@ def companion_needs(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     for companion, package, module in _unproven(snapshot, matrix):
         if _is_refused(companion, package, _pairs(companion, tensorflow, snapshot)):
             continue
-        host, lacking = Host.of(snapshot), {}
+        host = Host.of(snapshot)
+        lacking = {}
         for need in needs_of(companion, package.release, tensorflow.release, host.python):
             requirement = Requirement(need.requirement)
             found = environment.package(normalised(requirement.name))

@@ -61,7 +61,8 @@ def overlapping_tensorflows(snapshot: Snapshot, matrix: Matrix) -> Iterator[Prob
     version it works, but uninstalling either removes the other's files. A stub beside the
     distribution that it installs, as on Windows, is normal.
     """
-    live, copies = snapshot.environment.live, _sharing_a_folder(snapshot)
+    live = snapshot.environment.live
+    copies = _sharing_a_folder(snapshot)
     if len({package.version for package in copies}) > 1:
         best = _best_fitting(copies, snapshot)
         works = live.imported("tensorflow") and not live.failed_imports
@@ -78,7 +79,7 @@ def overlapping_tensorflows(snapshot: Snapshot, matrix: Matrix) -> Iterator[Prob
         )
         return
     names = {package.name for package in copies}
-    if len(names) > 1 and not any(names & declared(one, snapshot).keys() for one in copies):
+    if len(names) > 1 and not any(names & declared(copy, snapshot).keys() for copy in copies):
         yield Problem(
             title=f"{listing(map(str, copies))} share one folder",
             evidence=["That works, but uninstalling one removes the other's files too."],

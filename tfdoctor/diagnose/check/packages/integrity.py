@@ -29,9 +29,10 @@ def pip_over_conda(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     environment = snapshot.environment
     if environment.python.layout != "conda":
         return
-    condas = {normalised(one.name): one for one in known(environment.conda_packages)}
+    condas = {normalised(record.name): record for record in known(environment.conda_packages)}
     for name, modules in suspects(snapshot, matrix).items():
-        package, record = environment.package(name), condas.get(name)
+        package = environment.package(name)
+        record = condas.get(name)
         if not package or not record or package.installer not in ("pip", "uv"):
             continue
         if package.version != record.version:

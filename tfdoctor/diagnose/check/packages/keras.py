@@ -41,7 +41,8 @@ def keras_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     if "keras" in broken_limits(snapshot, matrix):
         yield from outside_limit("keras", snapshot, matrix)
         return
-    tensorflow, keras = environment.tensorflow_package(), environment.package("keras")
+    tensorflow = environment.tensorflow_package()
+    keras = environment.package("keras")
     if tensorflow is None or keras is None or wants_legacy_keras(environment):
         return
     generation = matrix.keras_generation(tensorflow.release)
@@ -55,21 +56,18 @@ def keras_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         if module == "keras" or (module == "tensorflow" and "keras" in failure.owners)
     ]
     if failed or environment.live.imported("keras"):
+        summary = "Install the Keras that belongs to it."
+        wanted = {"keras": SpecifierSet(f"=={generation}.*")}
         yield Problem(
             title=f"{tensorflow} was made for Keras {generation}, not {keras}",
             evidence=[
                 "`tf.keras` does not load." if failed else "`tf.keras` loads, but is that Keras."
             ],
             culprits=["keras"],
-            fix=install_keeping_tensorflow(
-                "Install the Keras that belongs to it.",
-                {"keras": SpecifierSet(f"=={generation}.*")},
-                snapshot,
-                matrix,
-            ),
+            fix=install_keeping_tensorflow(summary, wanted, snapshot, matrix),
             severity=None if failed else Severity.INFO,
             subject=PackageNamed("keras"),
-            accounts_for=[one for name in failed for one in with_same_failure(environment, name)],
+            accounts_for=[step for name in failed for step in with_same_failure(environment, name)],
         )
 
 
@@ -84,16 +82,12 @@ def legacy_keras_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem
     if tensorflow is None or environment.package("tf-keras") is not None:
         return
     if matrix.keras_generation(tensorflow.release) == _MULTI_BACKEND_KERAS:
+        pin = {"tf-keras": SpecifierSet(f"=={minor(tensorflow.release)}.*")}
         yield Problem(
             title="TF_USE_LEGACY_KERAS is set, but tf-keras is not installed",
             evidence=["The variable points `tf.keras` at Keras 2, which is that package."],
             culprits=["tf-keras", "TF_USE_LEGACY_KERAS"],
-            fix=install_keeping_tensorflow(
-                legacy_keras_missing.fix.summary,
-                {"tf-keras": SpecifierSet(f"=={minor(tensorflow.release)}.*")},
-                snapshot,
-                matrix,
-            ),
+            fix=install_keeping_tensorflow(legacy_keras_missing.fix.summary, pin, snapshot, matrix),
             accounts_for=with_same_failure(environment, "keras"),
         )
 
@@ -120,11 +114,8 @@ def keras_backend(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         fix = Run("Choose TensorFlow in that file.", [*command, setting, "tensorflow", "w"])
     else:
         return
-    failed = [
-        module
-        for module, failure in environment.live.failed_imports.items()
-        if "keras" in failure.owners
-    ]
+    failures = environment.live.failed_imports
+    failed = [module for module, failure in failures.items() if "keras" in failure.owners]
     is_absent = backend != "tensorflow" and (
         backend != normalised(backend) or environment.package(backend) is None
     )

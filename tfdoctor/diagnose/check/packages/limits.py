@@ -13,7 +13,6 @@ from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.signatures.load import signatures_of
 from tfdoctor.knowledge.signatures.matching import Match, match
 from tfdoctor.model.findings import Severity
-from tfdoctor.model.live import Failure
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS, Package
 from tfdoctor.model.requirements import admits, declared, overlap
 from tfdoctor.model.snapshot import Snapshot
@@ -76,23 +75,20 @@ def _by_signature(rule_id: str, snapshot: Snapshot, matrix: Matrix) -> Iterator[
         found = match(failure, with_range)
         package = environment.package(found.signature.culprits[0]) if found else None
         if found and package and not admits(found.versions(package), package):
-            yield _blame(found, package, failure, module, snapshot, matrix)
+            yield _blame(found, package, module, snapshot, matrix)
 
 
 def _blame(
-    found: Match,
-    package: Package,
-    failure: Failure,
-    module: str,
-    snapshot: Snapshot,
-    matrix: Matrix,
+    found: Match, package: Package, module: str, snapshot: Snapshot, matrix: Matrix
 ) -> Problem:
     """Either the package moves into the range, or the one that called it moves."""
-    environment, wanted = snapshot.environment, found.versions(package)
+    environment = snapshot.environment
+    wanted = found.versions(package)
     tensorflow = environment.tensorflow_package()
     allowed = declared(tensorflow, snapshot).get(package.name) if tensorflow else None
     allowed = allowed or SpecifierSet()
-    callers = (environment.package(name) for name in failure.owners if name != package.name)
+    owners = environment.live.failed_imports[module].owners
+    callers = (environment.package(name) for name in owners if name != package.name)
     # Where TensorFlow itself rules this version out, it does not matter who tripped first.
     caller = next(callers, tensorflow) if admits(allowed, package) else tensorflow
     is_stale = found.signature.stale_caller

@@ -35,19 +35,20 @@ def missing_dependency(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     environment = snapshot.environment
     tensorflow = environment.tensorflow_package()
     if tensorflow is not None and isinstance(environment.live.imports, Unknown):
-        essential = {*matrix.essential_modules.names, *(one.package for one in matrix.limits)}
-        absent = [one for one in unmet([tensorflow], snapshot) if one.found is None]
-        if lacking := [one for one in absent if one.name.removesuffix("-py") in essential]:
+        essential = {*matrix.essential_modules.names, *(limit.package for limit in matrix.limits)}
+        absent = [need for need in unmet([tensorflow], snapshot) if need.found is None]
+        if lacking := [need for need in absent if need.name.removesuffix("-py") in essential]:
             yield _lacks(lacking, "tensorflow", snapshot, matrix)
     for module, failure in environment.live.failed_imports.items():
         along = unmet_along(failure, snapshot)
         # What a package lacks is beside the point if it is itself of the wrong version.
-        misfits = {one.name for one in along if one.found} - set(TENSORFLOW_DISTRIBUTIONS)
-        absent = [one for one in along if one.found is None and one.holder.name not in misfits]
-        lacking = [one for one in absent if one.name in map(normalised, failure.words)]
+        misfits = {need.name for need in along if need.found} - set(TENSORFLOW_DISTRIBUTIONS)
+        absent = [need for need in along if need.found is None and need.holder.name not in misfits]
+        lacking = [need for need in absent if need.name in map(normalised, failure.words)]
         if found := match(failure, signatures_of(missing_dependency.id, "module-missing")):
-            alike = [one for one in absent if _may_provide(one.name, found.groups["module"])]
-            lacking = alike[:1] or [one for one in absent if one.holder.name in failure.owners[:1]]
+            alike = [need for need in absent if _may_provide(need.name, found.groups["module"])]
+            innermost = [need for need in absent if need.holder.name in failure.owners[:1]]
+            lacking = alike[:1] or innermost
         if lacking:
             yield _lacks(lacking, module, snapshot, matrix)
 
@@ -58,11 +59,11 @@ def _may_provide(package: str, module: str) -> bool:
 
 
 def _lacks(lacking: list[Unmet], module: str, snapshot: Snapshot, matrix: Matrix) -> Problem:
-    names, holder = [one.name for one in lacking], lacking[0].holder
-    wanted = {one.name: one.versions for one in lacking}
+    names, holder = [need.name for need in lacking], lacking[0].holder
+    wanted = {need.name: need.versions for need in lacking}
     return Problem(
         title=f"{holder} cannot run without {listing(names)}",
-        evidence=[f"It declares {listing(f'{one.name}{one.versions}' for one in lacking)}."],
+        evidence=[f"It declares {listing(f'{need.name}{need.versions}' for need in lacking)}."],
         culprits=names,
         fix=install_keeping_tensorflow("Install what it needs.", wanted, snapshot, matrix),
         accounts_for=with_same_failure(snapshot.environment, module),
@@ -80,16 +81,10 @@ def unmet_requirement(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     for module, failure in environment.live.failed_imports.items():
         # Where the message names a package, a bystander may be the one that knows its limits.
         bystanders = unmet(known(environment.packages), snapshot) if failure.named else ()
-        wrong = [
-            *unmet_along(failure, snapshot),
-            *(
-                one
-                for one in bystanders
-                if one.name in failure.named and one.name not in TENSORFLOW_DISTRIBUTIONS
-            ),
-        ]
+        named = set(failure.named) - set(TENSORFLOW_DISTRIBUTIONS)
+        wrong = unmet_along(failure, snapshot) + [need for need in bystanders if need.name in named]
         for name in (*failure.named, *failure.owners):
-            about_it = (one for one in wrong if one.found and one.found.name == name)
+            about_it = (need for need in wrong if need.found and need.found.name == name)
             if first := next(about_it, None):
                 yield _conflict(first, module, snapshot, matrix)
                 break
@@ -102,9 +97,9 @@ def unmet_requirement(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     tensorflow = environment.tensorflow_package()
     if tensorflow is not None and isinstance(environment.live.imports, Unknown):
         judged = limits_in_force(snapshot, matrix, tensorflow)
-        for one in unmet([tensorflow], snapshot):
-            if one.found and one.name not in judged and tensorflow.installer != "conda":
-                raise NotKnown(f"{one}, and only an import shows if that matters")
+        for need in unmet([tensorflow], snapshot):
+            if need.found and need.name not in judged and tensorflow.installer != "conda":
+                raise NotKnown(f"{need}, and only an import shows if that matters")
 
 
 def _conflict(conflict: Unmet, module: str, snapshot: Snapshot, matrix: Matrix) -> Problem:
@@ -118,8 +113,10 @@ def _conflict(conflict: Unmet, module: str, snapshot: Snapshot, matrix: Matrix) 
     evidence, culprits = [f"It needs {conflict.name}{conflict.versions}."], [found.name]
     fix: Remedy
     if is_held:
-        evidence += [f"TensorFlow needs {found.name}{allowed}."] if allowed else []
-        culprits, companion = [holder.name], matrix.companion(holder.name)
+        if allowed:
+            evidence.append(f"TensorFlow needs {found.name}{allowed}.")
+        culprits = [holder.name]
+        companion = matrix.companion(holder.name)
         if companion and tensorflow:
             fix = bring_into_step(companion, tensorflow, snapshot, matrix)
         else:

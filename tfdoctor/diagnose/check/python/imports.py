@@ -73,7 +73,8 @@ def import_crashed(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     if failure is None:
         return
     title = f"dies of {failure.signal}" if failure.signal else "ends the process"
-    culprit, fix = (*failure.owners, "tensorflow")[0], _reproduce(snapshot, "import tensorflow")
+    culprit = (*failure.owners, "tensorflow")[0]
+    fix = _reproduce(snapshot, "import tensorflow")
     if failure.signal == "SIGILL":
         title += ": it uses an instruction that this CPU lacks"
         culprit = "cpu"
@@ -156,16 +157,13 @@ def companion_failed(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
 
     Several load lazily, so a bare import succeeds even where they are broken.
     """
-    packages = {one.module: one.package for one in matrix.companions}
+    packages = {companion.module: companion.package for companion in matrix.companions}
     for attempt in known(snapshot.environment.live.imports)[1:]:
         if failure := attempt.failure:
-            name = "tf.keras" if attempt.module == "keras" else attempt.module
+            name, code = attempt.module, f"from {attempt.module} import *"
+            if attempt.module == "keras":
+                name, code = "tf.keras", "import tensorflow as tf; tf.keras.layers"
             package = packages.get(attempt.module, attempt.module)
-            code = (
-                "import tensorflow as tf; tf.keras.layers"
-                if attempt.module == "keras"
-                else f"from {attempt.module} import *"
-            )
             problem = Problem(
                 title=f"`{name}` fails on first use with {quote(failure.message).split(':')[0]}",
                 evidence=failure_evidence(failure) + _owner(failure),

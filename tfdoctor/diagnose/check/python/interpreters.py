@@ -31,8 +31,8 @@ def wrong_interpreter(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """
     environment = snapshot.environment
     others = known(environment.other_pythons)
-    typed = next((one for one in others if one.route == PYTHON_ON_PATH), None)
-    is_active = any(one.is_target and one.route in _ACTIVATION_VARIABLES for one in others)
+    typed = next((other for other in others if other.route == PYTHON_ON_PATH), None)
+    is_active = any(other.is_target and other.route in _ACTIVATION_VARIABLES for other in others)
     if known(environment.tensorflow.location) is not None:
         if is_active and typed and not typed.is_target and typed.tensorflow is None:
             yield Problem(
@@ -43,7 +43,7 @@ def wrong_interpreter(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
                 severity=Severity.WARNING,
             )
         return
-    for other in (one for one in others if one.tensorflow):
+    for other in (other for other in others if other.tensorflow):
         built_for = re.search(r"/python(3\.\d+)/", other.tensorflow or "")
         is_ours = built_for is None or environment.python.version.startswith(f"{built_for[1]}.")
         if other.is_target and not is_ours:
@@ -78,15 +78,16 @@ def notebook_kernel(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     another Python.
     """
     environment = snapshot.environment
-    kernels, prefix = known(environment.kernels), environment.python.prefix
+    kernels = known(environment.kernels)
+    prefix = environment.python.prefix
     if not kernels or known(environment.tensorflow.location) is None:
         return
     name = re.sub(r"[^\w.-]", "", re.split(r"[/\\]", prefix)[-1]).strip(".").lower() or "tensorflow"
-    astray = [one for one in kernels if not one.is_target and one.tensorflow is None]
+    astray = [kernel for kernel in kernels if not kernel.is_target and kernel.tensorflow is None]
     ours = [
-        one
-        for one in astray
-        if one.route.startswith(prefix) or re.split(r"[/\\]", one.route)[-1] == name
+        kernel
+        for kernel in astray
+        if kernel.route.startswith(prefix) or re.split(r"[/\\]", kernel.route)[-1] == name
     ]
     if ours or len(astray) == len(kernels):
         kernel, python = (ours or astray)[0], environment.python.executable

@@ -29,7 +29,8 @@ def shadowing_file(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     the import, and a warning for any other that TensorFlow was seen to import.
     """
     environment = snapshot.environment
-    needed = {*matrix.essential_modules.names, "keras", *(one.module for one in matrix.companions)}
+    companions = (companion.module for companion in matrix.companions)
+    needed = {*matrix.essential_modules.names, "keras", *companions}
     for stray in known(environment.stray_files):
         is_fatal = stray.module in needed
         if not is_fatal and stray.module not in environment.live.strays_imported:
@@ -78,11 +79,12 @@ def _harmful_copies(
     outside: OutsideFolder, snapshot: Snapshot, matrix: Matrix
 ) -> dict[str, list[ImportOf]]:
     """By package, the imports that it breaks."""
-    environment, harmful = snapshot.environment, {}
+    environment = snapshot.environment
+    harmful = {}
     # PYTHONPATH may lead to the current folder, whose stray files were not run.
     hides = set(outside.hides) - {stray.module for stray in known(environment.stray_files)}
     for name, modules in suspects(snapshot, matrix).items():
-        places = [one.location for one in known(environment.packages) if one.name == name]
+        places = [copy.location for copy in known(environment.packages) if copy.name == name]
         is_hidden = any(normalised(module) == name for module in hides)
         if is_hidden or (places[:1] == [outside.folder] and set(places) != {outside.folder}):
             harmful[name] = modules

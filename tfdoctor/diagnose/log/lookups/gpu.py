@@ -5,8 +5,7 @@ import re
 from packaging.version import Version
 
 from tfdoctor.base.wording import listing
-from tfdoctor.diagnose.log.causes import Cause
-from tfdoctor.diagnose.log.lookups.context import Context
+from tfdoctor.diagnose.log.causes import Cause, Context
 from tfdoctor.diagnose.log.tracebacks import frames
 from tfdoctor.knowledge.matrix.query import Matrix, minor
 from tfdoctor.knowledge.matrix.schema import Release
@@ -22,21 +21,20 @@ _OLD_CUDA_IN_NAME = re.compile(r"cudart(?:\.so\.|64_)(10|[7-9])\.?(\d)")
 
 def driver_versions(cause: Cause, context: Context) -> bool:
     """A version that was cut short starts like the other."""
-    library, kernel = cause.values["library"], context.scan.value("driver", "kernel-module") or ""
+    library = cause.values["library"]
+    kernel = context.scan.value("driver", "kernel-module") or ""
     cause.evidence.append(f"The kernel module is {kernel}, and libcuda is {library}.")
     return not (library.startswith(kernel) or kernel.startswith(library))
 
 
 def driver_floor(cause: Cause, context: Context) -> bool:
     releases = [context.release] if context.release else context.matrix.releases
-    newest_by_major = {
-        cuda.major: cuda for cuda in sorted(one.cuda for one in releases if one.cuda)
-    }
+    cudas = sorted(release.cuda for release in releases if release.cuda)
+    newest_by_major = {cuda.major: cuda for cuda in cudas}
     for major, cuda in newest_by_major.items():
-        for floor in (one for one in context.matrix.drivers if cuda in one.cuda):
+        if floor := next((floor for floor in context.matrix.drivers if cuda in floor.cuda), None):
             needs = f"{floor.linux} on Linux, and {floor.windows} on Windows"
             cause.evidence.append(f"CUDA {major} needs driver {needs}.")
-            break
     return True
 
 
@@ -50,15 +48,15 @@ def no_device(cause: Cause, context: Context) -> bool:
 
 
 def indexes_gpus(cause: Cause, context: Context) -> bool:
-    innermost = (frame for one in cause.sightings for frame in frames(one.passage)[:1])
+    innermost = (frame for sighting in cause.sightings for frame in frames(sighting.passage)[:1])
     return any(_GPU_BY_INDEX.search(frame.source) for frame in innermost)
 
 
 def cuda_libraries(cause: Cause, context: Context) -> bool:
     missing: dict[str, None] = {}
-    for one in context.scan.of("cuda-runtime-missing", "library-named", "library-at-import"):
-        if library := one.values.get("library"):
-            lacking = one.values.get("lacking", library)
+    for sighting in context.scan.of("cuda-runtime-missing", "library-named", "library-at-import"):
+        if library := sighting.values.get("library"):
+            lacking = sighting.values.get("lacking", library)
             if lacking != library and lacking not in missing:
                 cause.evidence.append(f"{library} is there, but needs {lacking}, which is not.")
             missing[lacking] = None
@@ -91,7 +89,7 @@ def cuda_libraries(cause: Cause, context: Context) -> bool:
 def _builds_for(cuda_major: int, matrix: Matrix) -> str:
     """Such as "CUDA 11.2 and cuDNN 8.1 for TensorFlow 2.5 to 2.11"."""
     versions: dict[str, list[Version]] = {}
-    for release in sorted(matrix.releases, key=lambda one: one.version):
+    for release in sorted(matrix.releases, key=lambda release: release.version):
         if release.cuda and release.cuda.major == cuda_major:
             needs = f"CUDA {release.cuda} and cuDNN {release.cudnn}"
             versions.setdefault(needs, []).append(minor(release.version))
@@ -108,8 +106,8 @@ def _finds_cuda_from_pip(release: Release, context: Context) -> bool:
 
 def cudnn(cause: Cause, context: Context) -> bool:
     built = Version(cause.values["built"])
-    alike = [one for one in context.matrix.releases if one.cudnn == built and one.cuda]
-    release = context.release or next(iter(alike), None)
+    alike = (other for other in context.matrix.releases if other.cudnn == built and other.cuda)
+    release = context.release or next(alike, None)
     if release is None or release.cuda is None:
         cause.needs_check = True
     elif _finds_cuda_from_pip(release, context):
@@ -152,7 +150,7 @@ def compute_capability(cause: Cause, context: Context) -> bool:
 
 def native_windows(cause: Cause, context: Context) -> bool:
     fitting = context.matrix.native_windows_gpu.tensorflow
-    releases = (one for one in context.matrix.releases if one.version in fitting)
+    releases = (release for release in context.matrix.releases if release.version in fitting)
     last = max(releases, key=lambda release: release.version)
     cause.fix += (
         f" The last release for a GPU on Windows itself is {minor(last.version)}, with CUDA "

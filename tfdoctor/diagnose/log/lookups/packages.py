@@ -7,8 +7,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from tfdoctor.diagnose.installers import horovod_build
-from tfdoctor.diagnose.log.causes import PYTHON, Cause
-from tfdoctor.diagnose.log.lookups.context import Context
+from tfdoctor.diagnose.log.causes import PYTHON, Cause, Context
 from tfdoctor.knowledge.matrix.query import minor
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS, normalised
 from tfdoctor.model.requirements import overlap
@@ -37,9 +36,9 @@ def version_range(cause: Cause, context: Context) -> bool:
         cause.install = cause.install or [f"{package}{versions}"]
     elif overlap(declared, versions):
         # pip heeds only what it is told, and not what an installed TensorFlow declares.
-        ceilings = (one for one in declared if one.operator in ("<", "<="))
-        lower = (str(one) for one in ceilings if versions.contains(one.version, prereleases=True))
-        cause.install = [",".join([f"{package}{versions}", *lower])]
+        ceilings = (bound for bound in declared if bound.operator in ("<", "<="))
+        lower = (bound for bound in ceilings if versions.contains(bound.version, prereleases=True))
+        cause.install = [",".join([f"{package}{versions}", *map(str, lower)])]
     else:
         cause.install = []
         age = "a newer" if cause.signature.stale_caller else "an older"
@@ -52,7 +51,7 @@ def stale_caller(cause: Cause, context: Context) -> bool:
     version_range(cause, context)
     caller = cause.values["caller"]
     if caller in _FREE_TO_UPGRADE:
-        otherwise = "".join(f" If it must stay, install {one} instead." for one in cause.install)
+        otherwise = "".join(f" If it must stay, install {pin} instead." for pin in cause.install)
         cause.fix = f"Upgrade {caller}.{otherwise}"
         cause.culprits, cause.install = [caller, *cause.culprits], []
         cause.commands = [f"{PYTHON} -m pip install --upgrade {caller}"]
@@ -68,7 +67,8 @@ def protobuf_gencode(cause: Cause, context: Context) -> bool:
 
 
 def _paired(package: str, context: Context) -> str | None:
-    companion, tensorflow = context.matrix.companion(package), context.tensorflow
+    companion = context.matrix.companion(package)
+    tensorflow = context.tensorflow
     if companion is None or tensorflow is None:
         return None
     if companion.same_minor is not None and tensorflow in companion.same_minor:
@@ -113,7 +113,7 @@ def no_typo(cause: Cause, context: Context) -> bool:
 def keras_2(cause: Cause, context: Context) -> bool:
     if not no_typo(cause, context):
         return False
-    last = max(one.version for one in context.matrix.releases if one.keras == 2)
+    last = max(release.version for release in context.matrix.releases if release.keras == 2)
     cause.evidence.append(f"The last TensorFlow that came with Keras 2 is {minor(last)}.")
     if context.tensorflow is None:
         cause.fix += _UNPINNED_TF_KERAS
@@ -142,7 +142,9 @@ def jax_pair(cause: Cause, context: Context) -> bool:
 
 def undeclared_need(cause: Cause, context: Context) -> bool:
     companion = context.matrix.companion(cause.values["caller"])
-    for need in companion.needs if companion else ():
+    if companion is None:
+        return False
+    for need in companion.needs:
         if need.module == cause.values["module"]:
             cause.evidence.append(need.why)
             cause.culprits = [normalised(Requirement(need.requirement).name)]
@@ -158,8 +160,9 @@ def dependency(cause: Cause, context: Context) -> bool:
 
 
 def no_wheel(cause: Cause, context: Context) -> bool:
-    values = {key: value for one in cause.sightings for key, value in one.values.items()}
-    package, pin = cause.values["package"], values.get("pin")
+    values = {key: value for sighting in cause.sightings for key, value in sighting.values.items()}
+    package = cause.values["package"]
+    pin = values.get("pin")
     if pin:
         cause.title = f"There is no wheel of {package} {pin} for this Python and platform"
     if "oldest" in values:

@@ -2,27 +2,18 @@
 
 import posixpath
 import re
-import sys
 
 from tfdoctor.base.shell import Shell
-from tfdoctor.diagnose.log.causes import UNNAMED_CALLER, Cause
-from tfdoctor.diagnose.log.lookups.context import Context
-from tfdoctor.diagnose.log.tracebacks import is_in_a_library
+from tfdoctor.diagnose.log.causes import UNNAMED_CALLER, Cause, Context
+from tfdoctor.diagnose.log.tracebacks import can_shadow
 from tfdoctor.diagnose.remedies import NEWER_GLIBC, update_condas_libstdcxx
-
-
-def can_shadow(module: str, path: str) -> bool:
-    is_taken = module in ("tensorflow", "keras", "numpy") or module in sys.stdlib_module_names
-    return is_taken and not is_in_a_library(path)
 
 
 def stray_file(cause: Cause, context: Context) -> bool:
     module, text = cause.values["module"], cause.sightings[0].record.joined
     # The module `app.logging` is no stand-in for `logging`.
-    is_top_level = f"'{module}'" in text
-    return "consider renaming" in text or (
-        is_top_level and can_shadow(module, cause.values["file"])
-    )
+    is_stray = f"'{module}'" in text and can_shadow(module, cause.values["file"])
+    return "consider renaming" in text or is_stray
 
 
 def old_library(cause: Cause, context: Context) -> bool:
@@ -32,7 +23,8 @@ def old_library(cause: Cause, context: Context) -> bool:
         return old_glibc(cause, context)
     if re.search(r"conda|forge|mamba", prefix):
         update = update_condas_libstdcxx(prefix)
-        cause.fix, cause.commands = update.summary, [Shell.POSIX.command(update.words)]
+        cause.fix = update.summary
+        cause.commands = [Shell.POSIX.command(update.words)]
     return True
 
 
@@ -43,13 +35,14 @@ def old_glibc(cause: Cause, context: Context) -> bool:
 
 def in_tensorflow(cause: Cause, context: Context) -> bool:
     """An old Python does not say which module's DLL it was."""
-    is_named = any("pywrap" in one.record.joined for one in cause.sightings)
+    is_named = any("pywrap" in sighting.record.joined for sighting in cause.sightings)
     caller = cause.values["caller"]
     return is_named or caller == UNNAMED_CALLER or caller.startswith("tensorflow")
 
 
 def killed(cause: Cause, context: Context) -> bool:
-    if sizes := [int(one.values.get("bytes", 0)) for one in context.scan.of("large-allocation")]:
+    allocations = context.scan.of("large-allocation")
+    if sizes := [int(allocation.values.get("bytes", 0)) for allocation in allocations]:
         cause.evidence.append(f"One tensor took {max(sizes) / 1e9:.1f} GB of system memory.")
         cause.fix = "Make that tensor smaller, feed the data in pieces, or use more memory."
     return True
