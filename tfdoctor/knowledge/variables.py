@@ -1,25 +1,17 @@
 """The environment variables that matter to TensorFlow. Those of threads are in `model.threads`."""
 
+from tfdoctor.model import threads
 from tfdoctor.model.measurements import Setting
-from tfdoctor.model.threads import (
-    INTER_OP,
-    INTRA_OP,
-    MKL,
-    OPENBLAS,
-    OPENMP,
-    OPENMP_BINDERS,
-    TENSORFLOW_POOLS,
-)
 
 ONEDNN_SWITCH = "TF_ENABLE_ONEDNN_OPTS"
 ONEDNN_CAPS = ("ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA")
 # Those that a snapshot holds. Whole names only: Terraform keeps its tokens under TF_ too.
 RECORDED_VARIABLES = (
-    *TENSORFLOW_POOLS,
-    OPENMP,
-    MKL,
-    OPENBLAS,
-    *OPENMP_BINDERS,
+    *threads.TENSORFLOW_POOLS,
+    threads.OPENMP,
+    threads.MKL,
+    threads.OPENBLAS,
+    *threads.OPENMP_BINDERS,
     "KMP_BLOCKTIME",
     ONEDNN_SWITCH,
     *ONEDNN_CAPS,
@@ -48,5 +40,9 @@ SPEED_PREFIXES = (
 
 
 def variables_for(setting: Setting) -> dict[str, str]:
-    values = {INTRA_OP: setting.intra_op, INTER_OP: setting.inter_op, ONEDNN_SWITCH: setting.onednn}
+    values = {
+        threads.INTRA_OP: setting.intra_op,
+        threads.INTER_OP: setting.inter_op,
+        ONEDNN_SWITCH: setting.onednn,
+    }
     return {name: str(int(value)) for name, value in values.items() if value is not None}

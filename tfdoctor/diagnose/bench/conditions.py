@@ -4,13 +4,11 @@ import re
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import quote
-from tfdoctor.diagnose.bench import rule
+from tfdoctor.diagnose.bench import BenchResult, Matrix, Problem, Severity, rule, usual_fix
 from tfdoctor.diagnose.engine import new_finding
-from tfdoctor.diagnose.rules import Problem, usual_fix
-from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.bench_figures import why_too_busy
-from tfdoctor.model.findings import Finding, Severity, reaches
-from tfdoctor.model.measurements import BenchResult, FailedCase
+from tfdoctor.model.findings import Finding, reaches
+from tfdoctor.model.measurements import FailedCase
 from tfdoctor.model.snapshot import Snapshot
 
 _OUT_OF_MEMORY = re.compile(r"ResourceExhausted|MemoryError|bad_alloc|SIGKILL|Dst tensor is not")

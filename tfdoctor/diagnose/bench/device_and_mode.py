@@ -4,22 +4,11 @@ import math
 from collections.abc import Iterator, Sequence
 
 from tfdoctor.base.wording import count, figure, listing, times
-from tfdoctor.diagnose.bench import rule
-from tfdoctor.diagnose.remedies import Remedy
-from tfdoctor.diagnose.rules import Problem
-from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.diagnose.bench import BenchResult, Matrix, Problem, Remedy, Severity, rule
 from tfdoctor.knowledge.workloads import WORKLOADS, Workload, title_of
-from tfdoctor.model.bench_figures import (
-    MODE_NAMES,
-    cpu_against_gpu,
-    fastest,
-    first_lasting_win,
-    gain,
-    select,
-    twin,
-)
-from tfdoctor.model.findings import Severity
-from tfdoctor.model.measurements import MODES, UNPLACED, BenchResult, Measurement, Mode
+from tfdoctor.model import bench_figures
+from tfdoctor.model.bench_figures import fastest, select, twin
+from tfdoctor.model.measurements import MODES, UNPLACED, Measurement, Mode
 from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.speed import SMALLEST_RATIO_THAT_MATTERS, compare_in_run
 
@@ -72,7 +61,7 @@ def device_and_mode(result: BenchResult, matrix: Matrix) -> Iterator[Problem]:
             scope = f" at {sizes}" if len(winners) > 1 else ""
             evidence = [_evidence(workload, winner, by_size[winner.size]) for winner in won]
             yield Problem(
-                f"{title_of(won[0])}{scope}: use {device} with {MODE_NAMES[mode]}",
+                f"{title_of(won[0])}{scope}: use {device} with {bench_figures.MODE_NAMES[mode]}",
                 [*evidence, *_payback(won[0], by_size[won[0].size])],
                 fix=_lines_to_paste(device, mode, xla, devices),
             )
@@ -87,7 +76,9 @@ def _evidence(workload: Workload, winner: Measurement, rivals: Sequence[Measurem
     def name(rival: Measurement) -> str:
         if rival.device == UNPLACED:
             return "no placement"
-        return MODE_NAMES[rival.mode] if rival.device == winner.device else rival.device
+        return (
+            bench_figures.MODE_NAMES[rival.mode] if rival.device == winner.device else rival.device
+        )
 
     beaten = [rival for rival in others if compare_in_run(winner, rival) == "faster"]
     tied = [rival for rival in others if rival not in beaten]
@@ -114,7 +105,7 @@ def _payback(winner: Measurement, rivals: Sequence[Measurement]) -> Iterator[str
     length = f" of {winner.work_per_call:,.0f} draws" if winner.unit == "draws/s" else ""
     yield (
         f"Compiling takes {_seconds_to_start(winner):.2f} s, and pays back against "
-        f"{MODE_NAMES[other.mode]} after {calls}{length}."
+        f"{bench_figures.MODE_NAMES[other.mode]} after {calls}{length}."
     )
 
 
@@ -151,17 +142,17 @@ def gpu_crossover(result: BenchResult, matrix: Matrix) -> Iterator[Problem]:
 
 
 def _crossover(measurements: Sequence[Measurement], axis: str, label: str) -> Problem | None:
-    pairs = cpu_against_gpu(measurements, axis)
+    pairs = bench_figures.cpu_against_gpu(measurements, axis)
     if len(pairs) < 2:
         return None
-    start = first_lasting_win(pairs)
+    start = bench_figures.first_lasting_win(pairs)
     points = list(pairs)
     evidence = []
     for point in dict.fromkeys([points[0], start or points[-1], points[-1]]):
         cpu, gpu = pairs[point]
         outcomes = {
-            "faster": f"{gpu.device} is {gain(gpu, cpu)}",
-            "slower": f"the CPU is {gain(cpu, gpu)}",
+            "faster": f"{gpu.device} is {bench_figures.gain(gpu, cpu)}",
+            "slower": f"the CPU is {bench_figures.gain(cpu, gpu)}",
         }
         verdict = outcomes.get(compare_in_run(gpu, cpu), "no clear difference")
         evidence.append(f"{label.format(point)}: {verdict}.")

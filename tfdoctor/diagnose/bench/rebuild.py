@@ -3,16 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from tfdoctor.base.wording import figure, listing, times
-from tfdoctor.diagnose.bench import rule
+from tfdoctor.diagnose.bench import BenchResult, Matrix, Problem, Remedy, Severity, rule
 from tfdoctor.diagnose.bench.bazel import build_steps
 from tfdoctor.diagnose.bench.device_and_mode import xla_option_for
-from tfdoctor.diagnose.remedies import Remedy
-from tfdoctor.diagnose.rules import Problem
-from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.variables import ONEDNN_CAPS
 from tfdoctor.model.bench_figures import select, twin, why_too_busy
-from tfdoctor.model.findings import Severity
-from tfdoctor.model.measurements import BenchResult, Measurement
+from tfdoctor.model.measurements import Measurement
 from tfdoctor.model.speed import compare_in_run
 
 _MATTERS = 1.25  # Less headroom than this is not worth hours of building.

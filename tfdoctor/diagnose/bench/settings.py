@@ -3,15 +3,11 @@
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import count, figure, listing, times
-from tfdoctor.diagnose.bench import rule
-from tfdoctor.diagnose.remedies import Remedy, SetVariables, pool_lines
-from tfdoctor.diagnose.rules import Problem
-from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.diagnose.bench import BenchResult, Matrix, Problem, Remedy, Severity, rule
+from tfdoctor.diagnose.remedies import SetVariables, pool_lines
 from tfdoctor.knowledge.variables import ONEDNN_SWITCH, variables_for
 from tfdoctor.knowledge.workloads import title_of
 from tfdoctor.model.bench_figures import default_beside, gain, select, twin
-from tfdoctor.model.findings import Severity
-from tfdoctor.model.measurements import BenchResult
 from tfdoctor.model.speed import LEAST_GAIN_OF_THREADS, SMALLEST_RATIO_THAT_MATTERS, compare_in_run
 
 

@@ -2,15 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from tfdoctor.diagnose.bench import rule
+from tfdoctor.diagnose.bench import BenchResult, Matrix, Problem, Remedy, Severity, rule
 from tfdoctor.diagnose.bench.device_and_mode import choose
-from tfdoctor.diagnose.remedies import Remedy
-from tfdoctor.diagnose.rules import Problem
-from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.workloads import WORKLOADS, title_of
 from tfdoctor.model.bench_figures import fastest, gain, select, twin
-from tfdoctor.model.findings import Severity
-from tfdoctor.model.measurements import UNPLACED, BenchResult, Measurement
+from tfdoctor.model.measurements import UNPLACED, Measurement
 from tfdoctor.model.speed import compare_in_run
 
 _NEAR_THE_BEST = 0.85

@@ -2,13 +2,11 @@
 
 from msgspec.structs import replace
 
-from tfdoctor.diagnose.bench import RULES
+from tfdoctor.diagnose.bench import RULES, BenchResult, Matrix, Severity
 from tfdoctor.diagnose.bench.conditions import why_it_failed
 from tfdoctor.diagnose.check.verdict import diagnose
 from tfdoctor.diagnose.engine import in_order, judge
-from tfdoctor.knowledge.matrix.query import Matrix
-from tfdoctor.model.findings import Severity, Unchecked
-from tfdoctor.model.measurements import BenchResult
+from tfdoctor.model.findings import Unchecked
 
 
 def judge_bench(result: BenchResult, matrix: Matrix) -> BenchResult:

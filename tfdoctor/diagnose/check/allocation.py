@@ -3,17 +3,13 @@
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import count, gibibytes
-from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, Trait, rule, usual_fix
 from tfdoctor.diagnose.check.cpu import ended_by
 from tfdoctor.diagnose.check.threads import OTHER_THREADS, POOLS, largest_pool, set_threads
 from tfdoctor.diagnose.remedies import Remedy
-from tfdoctor.diagnose.rules import Problem, Trait, usual_fix
-from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.signatures.load import signatures_of
 from tfdoctor.knowledge.signatures.matching import find_in
 from tfdoctor.model.facts import known
-from tfdoctor.model.findings import Severity
-from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.steps import Step
 from tfdoctor.model.threads import thread_count
 from tfdoctor.model.usable import default_threads

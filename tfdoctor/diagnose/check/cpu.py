@@ -2,16 +2,12 @@
 
 from collections.abc import Iterator
 
-from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, Trait, rule, usual_fix
 from tfdoctor.diagnose.remedies import Remedy, Run, SetVariables, run_doctor
-from tfdoctor.diagnose.rules import Problem, Trait, usual_fix
 from tfdoctor.diagnose.subjects import Symptom
-from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.signatures.load import signatures_of
 from tfdoctor.knowledge.signatures.matching import find_in, match
 from tfdoctor.model.facts import known, known_or, require_known
-from tfdoctor.model.findings import Severity
-from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.steps import TENSORFLOW_IMPORT, Step
 from tfdoctor.model.threads import INTRA_OP
 

@@ -5,16 +5,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from tfdoctor.base.wording import count, listing, quote
-from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, rule, usual_fix
 from tfdoctor.diagnose.installers import horovod_build
 from tfdoctor.diagnose.remedies import Remedy, Run
-from tfdoctor.diagnose.rules import Problem, usual_fix
 from tfdoctor.diagnose.subjects import PackageNamed, Subject
-from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.environment import Environment
 from tfdoctor.model.facts import known, known_or
-from tfdoctor.model.findings import Severity
-from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.steps import ImportOf
 
 _HOROVOD = "horovod.tensorflow"

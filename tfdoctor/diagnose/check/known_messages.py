@@ -1,9 +1,7 @@
 """Lets a failure that no rule explains have the meaning and the fix that a signature knows."""
 
-from tfdoctor.diagnose.rules import Problem
-from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.diagnose.check import Matrix, Problem, Snapshot
 from tfdoctor.model.live import Failure
-from tfdoctor.model.snapshot import Snapshot
 
 
 def explained(problem: Problem, failure: Failure, snapshot: Snapshot, matrix: Matrix) -> Problem:

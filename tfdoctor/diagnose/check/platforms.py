@@ -3,23 +3,13 @@
 import posixpath
 from collections.abc import Iterator
 
-from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose import remedies
+from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, rule, usual_fix
 from tfdoctor.diagnose.check.packages.blame import with_same_failure
-from tfdoctor.diagnose.remedies import (
-    NEWER_GLIBC,
-    Remedy,
-    SetVariables,
-    entry_for,
-    update_condas_libstdcxx,
-    without_folder,
-)
-from tfdoctor.diagnose.rules import Problem, usual_fix
-from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.diagnose.remedies import Remedy, SetVariables
 from tfdoctor.knowledge.signatures.load import signatures_of
 from tfdoctor.knowledge.signatures.matching import match
 from tfdoctor.model.environment import Environment
-from tfdoctor.model.findings import Severity
-from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.steps import TENSORFLOW_IMPORT
 
 
@@ -67,12 +57,12 @@ def old_library(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
 
 def _newer_library(name: str, path: str, environment: Environment) -> Remedy:
     folder = posixpath.dirname(posixpath.normpath(path))
-    if entry := entry_for(folder, environment):
-        return without_folder("LD_LIBRARY_PATH", entry, environment)
+    if entry := remedies.entry_for(folder, environment):
+        return remedies.without_folder("LD_LIBRARY_PATH", entry, environment)
     if path in environment.variables.get("LD_PRELOAD", ""):
         return SetVariables("Stop preloading it.", {"LD_PRELOAD": None})
     if name in ("libc", "libm"):
-        return NEWER_GLIBC
+        return remedies.NEWER_GLIBC
     if environment.python.layout == "conda" and folder.startswith(environment.python.prefix):
-        return update_condas_libstdcxx(environment.python.prefix)
+        return remedies.update_condas_libstdcxx(environment.python.prefix)
     return old_library.fix

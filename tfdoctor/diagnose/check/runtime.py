@@ -3,17 +3,13 @@
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import quote
-from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, Trait, rule, usual_fix
 from tfdoctor.diagnose.check.known_messages import explained
 from tfdoctor.diagnose.remedies import Remedy, Run, SetVariables
-from tfdoctor.diagnose.rules import Problem, Trait, usual_fix
-from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.signatures.load import signatures_of
 from tfdoctor.knowledge.signatures.matching import match
 from tfdoctor.model.facts import known
-from tfdoctor.model.findings import Severity
 from tfdoctor.model.live import failure_evidence
-from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.steps import CONVOLUTION, PRODUCT, XLA, DeviceStart, Step
 
 _OPS = "an op on each device"

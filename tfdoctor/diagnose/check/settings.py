@@ -3,16 +3,12 @@
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import listing, quote
-from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, rule
 from tfdoctor.diagnose.remedies import Remedy, SetVariables
-from tfdoctor.diagnose.rules import Problem
 from tfdoctor.diagnose.subjects import Variable
-from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.variables import ONEDNN_CAPS, ONEDNN_SWITCH
 from tfdoctor.model.environment import Environment
 from tfdoctor.model.facts import known
-from tfdoctor.model.findings import Severity
-from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.threads import INTRA_OP, MKL, OPENMP, TENSORFLOW_POOLS, thread_count
 
 _SETTINGS = "thread settings"

@@ -4,17 +4,13 @@ import sys
 from collections.abc import Iterable, Iterator
 
 from tfdoctor.base.wording import count, listing
-from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, rule, usual_fix
 from tfdoctor.diagnose.remedies import SetVariables
-from tfdoctor.diagnose.rules import Problem, usual_fix
 from tfdoctor.diagnose.subjects import Variable
-from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.signatures.load import signatures_of
 from tfdoctor.knowledge.signatures.matching import match
 from tfdoctor.model.allocation import Allocation
 from tfdoctor.model.facts import NotKnown, known, known_or, require_known
-from tfdoctor.model.findings import Severity
-from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.threads import (
     INTER_OP,
     INTRA_OP,

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from tfdoctor.diagnose.check import RULES
+from tfdoctor.diagnose.check import RULES, Matrix, Snapshot
 from tfdoctor.diagnose.engine import Diagnosis, judge
 from tfdoctor.diagnose.rules import Rule
-from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.facts import Unknown, unknown_facts
 from tfdoctor.model.findings import Report, Unchecked
-from tfdoctor.model.snapshot import Snapshot
 
 _FACT_NAMES = {
     "machine.cpu": "the CPU",

@@ -5,20 +5,16 @@ from collections.abc import Iterator
 from packaging.specifiers import SpecifierSet
 
 from tfdoctor.base.wording import gibibytes, listing
-from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, rule, usual_fix
 from tfdoctor.diagnose.check.gpu.chain import GPU, PORTABLE_LINK, UNUSED
 from tfdoctor.diagnose.check.packages.blame import installed_companions
 from tfdoctor.diagnose.remedies import Remedy
-from tfdoctor.diagnose.rules import Problem, usual_fix
-from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.matrix.solve import Host, as_requirements, newest_first, newest_fit
 from tfdoctor.knowledge.signatures.load import signatures_of
 from tfdoctor.knowledge.signatures.matching import match
 from tfdoctor.model.facts import known, parse_version
-from tfdoctor.model.findings import Severity
 from tfdoctor.model.gpus import cards
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS
-from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.steps import TENSORFLOW_IMPORT
 
 _LONGEST_SHORT_PATH = 259

@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import count, figure, listing, times
-from tfdoctor.diagnose.compare import rule
-from tfdoctor.diagnose.compare.pair import RunPair
-from tfdoctor.diagnose.remedies import Remedy, SetVariables
-from tfdoctor.diagnose.rules import NOTHING, Problem
-from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.diagnose.compare import Matrix, Problem, Remedy, RunPair, Severity, rule
+from tfdoctor.diagnose.remedies import SetVariables
+from tfdoctor.diagnose.rules import NOTHING
 from tfdoctor.knowledge.variables import SPEED_PREFIXES
 from tfdoctor.knowledge.workloads import WORKLOADS, title_of
 from tfdoctor.model.bench_figures import fastest, select, twin, why_too_busy
@@ -24,7 +22,6 @@ from tfdoctor.model.differences import (
     in_words,
 )
 from tfdoctor.model.facts import known_or
-from tfdoctor.model.findings import Severity
 from tfdoctor.model.measurements import UNPLACED, Measurement
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS
 

@@ -5,23 +5,13 @@ from collections.abc import Sequence
 from msgspec.structs import asdict
 
 from tfdoctor.base.errors import BadInput
-from tfdoctor.diagnose.compare import RULES
+from tfdoctor.diagnose.compare import RULES, Matrix, RunPair
 from tfdoctor.diagnose.compare.changes import explain_changes
-from tfdoctor.diagnose.compare.pair import RunPair
 from tfdoctor.diagnose.engine import in_order, judge
-from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.model import measurements
 from tfdoctor.model.differences import differences
 from tfdoctor.model.findings import Finding, Unchecked
-from tfdoctor.model.measurements import (
-    BenchResult,
-    ComparedCase,
-    ComparedRun,
-    Comparison,
-    Figure,
-    Measurement,
-    letter,
-    snapshot_of,
-)
+from tfdoctor.model.measurements import BenchResult, Measurement
 from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.speed import compare_across_runs, ratio_interval
 
@@ -30,9 +20,9 @@ def compare_runs(
     runs: Sequence[tuple[str, BenchResult | Snapshot]],
     matrix: Matrix,
     most_percent: float | None = None,
-) -> Comparison:
+) -> measurements.Comparison:
     """`runs` are file names with their contents. With a snapshot among them, all count as such."""
-    snapshots = [snapshot_of(run) for _, run in runs]
+    snapshots = [measurements.snapshot_of(run) for _, run in runs]
     results = [run for _, run in runs if isinstance(run, BenchResult)]
     if len(results) < len(runs):
         if most_percent is not None:
@@ -43,15 +33,17 @@ def compare_runs(
     unknown: list[Unchecked] = []
     for index in range(1, len(runs)):
         findings += explain_changes(
-            snapshots[0], snapshots[index], letter(index), matrix, bool(results)
+            snapshots[0], snapshots[index], measurements.letter(index), matrix, bool(results)
         )
         if results:
-            pair = RunPair(results[0], results[index], letter(index), most_percent)
+            pair = RunPair(results[0], results[index], measurements.letter(index), most_percent)
             diagnosis = judge(RULES.all(), pair, matrix, snapshots[index])
             findings += diagnosis.findings
             unknown += diagnosis.unchecked
-    return Comparison(
-        runs=tuple(ComparedRun(file, snapshot_of(run)) for file, run in runs),
+    return measurements.Comparison(
+        runs=tuple(
+            measurements.ComparedRun(file, measurements.snapshot_of(run)) for file, run in runs
+        ),
         cases=_cases(results),
         differences=tuple(differences(snapshots).values()),
         findings=in_order(findings),
@@ -59,22 +51,24 @@ def compare_runs(
     )
 
 
-def _cases(results: Sequence[BenchResult]) -> tuple[ComparedCase, ...]:
+def _cases(results: Sequence[BenchResult]) -> tuple[measurements.ComparedCase, ...]:
     by_case = [{(row.case, row.unit): row for row in result.measurements} for result in results]
     cases = []
     for case, unit in dict.fromkeys(key for run in by_case for key in run):
         first, *others = (run.get((case, unit)) for run in by_case)
         figures = (_figure(first, None), *(_figure(other, first) for other in others))
-        cases.append(ComparedCase(**asdict(case), unit=unit, figures=figures))
+        cases.append(measurements.ComparedCase(**asdict(case), unit=unit, figures=figures))
     return tuple(cases)
 
 
-def _figure(measured: Measurement | None, baseline: Measurement | None) -> Figure | None:
+def _figure(
+    measured: Measurement | None, baseline: Measurement | None
+) -> measurements.Figure | None:
     if measured is None:
         return None
     own = measured.value, measured.low, measured.high
     if baseline is None:
-        return Figure(*own, None, None)
+        return measurements.Figure(*own, None, None)
     verdict = compare_across_runs(measured, baseline)
     interval = ratio_interval(measured, baseline)
-    return Figure(*own, measured.value / baseline.value, verdict, *interval)
+    return measurements.Figure(*own, measured.value / baseline.value, verdict, *interval)

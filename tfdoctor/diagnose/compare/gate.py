@@ -3,12 +3,7 @@
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import count, figure
-from tfdoctor.diagnose.compare import rule
-from tfdoctor.diagnose.compare.pair import RunPair
-from tfdoctor.diagnose.remedies import Remedy
-from tfdoctor.diagnose.rules import Problem
-from tfdoctor.knowledge.matrix.query import Matrix
-from tfdoctor.model.findings import Severity
+from tfdoctor.diagnose.compare import Matrix, Problem, Remedy, RunPair, Severity, rule
 
 _MOST_LISTED = 8
 

@@ -5,15 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tfdoctor.base.privacy import scrub_log
+from tfdoctor.diagnose.log import tracebacks
 from tfdoctor.diagnose.log.causes import Cause
 from tfdoctor.diagnose.log.scanning import Scan, Sighting
-from tfdoctor.diagnose.log.tracebacks import (
-    exception_below,
-    exception_line,
-    frames,
-    op_error_below,
-    was_ignored,
-)
 from tfdoctor.knowledge.signatures.load import log_signatures
 from tfdoctor.model.findings import Severity
 
@@ -86,15 +80,15 @@ def _exceptions(scan: Scan) -> list[Sighting]:
     return [
         sighting
         for sighting in scan.of("exception")
-        if (frames(sighting.passage) or not _METRIC.match(sighting.passage.line))
-        and not was_ignored(sighting.passage)
+        if (tracebacks.frames(sighting.passage) or not _METRIC.match(sighting.passage.line))
+        and not tracebacks.was_ignored(sighting.passage)
     ]
 
 
 def _is_known(exception: Sighting, serious: Sequence[Sighting]) -> bool:
     return any(
         0 <= sighting.line - exception.line <= _LINES_OF_A_MESSAGE
-        and exception_line(sighting.passage) is not None
+        and tracebacks.exception_line(sighting.passage) is not None
         for sighting in serious
     )
 
@@ -104,15 +98,15 @@ def _unnamed_exceptions(scan: Scan) -> list[Remark]:
     if _exceptions(scan):
         return []
     for header in scan.of("traceback"):
-        ending = exception_below(header.passage) or header.passage.line
-        if not ending.startswith(_ASKED_FOR) and not was_ignored(header.passage):
+        ending = tracebacks.exception_below(header.passage) or header.passage.line
+        if not ending.startswith(_ASKED_FOR) and not tracebacks.was_ignored(header.passage):
             return [Remark(header.line, scrub_log(ending))]
     return []
 
 
 def _described(exception: Sighting, is_wrapper: bool) -> Remark:
     line, text = _remark(exception)
-    detail = op_error_below(exception.passage) if is_wrapper else None
+    detail = tracebacks.op_error_below(exception.passage) if is_wrapper else None
     return Remark(line, f"{text} {scrub_log(detail)}" if detail else text)
 
 

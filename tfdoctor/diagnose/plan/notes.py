@@ -2,12 +2,7 @@
 
 from collections.abc import Iterator
 
-from tfdoctor.diagnose.plan import rule
-from tfdoctor.diagnose.plan.choice import Choice
-from tfdoctor.diagnose.remedies import Remedy
-from tfdoctor.diagnose.rules import Problem, usual_fix
-from tfdoctor.knowledge.matrix.query import Matrix
-from tfdoctor.model.findings import Severity
+from tfdoctor.diagnose.plan import Choice, Matrix, Problem, Remedy, Severity, rule, usual_fix
 from tfdoctor.model.gpus import cards
 
 _WSL = "Use WSL2, where the newest TensorFlow reaches the GPU."

@@ -7,22 +7,11 @@ from packaging.version import Version
 
 from tfdoctor.base.wording import listing
 from tfdoctor.diagnose.check.cpu import missing_instructions
-from tfdoctor.diagnose.plan import rule
-from tfdoctor.diagnose.plan.choice import Choice
-from tfdoctor.diagnose.remedies import Remedy
-from tfdoctor.diagnose.rules import Problem
-from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.diagnose.plan import Choice, Matrix, Problem, Remedy, Severity, rule
+from tfdoctor.knowledge.matrix import solve
 from tfdoctor.knowledge.matrix.schema import Release
-from tfdoctor.knowledge.matrix.solve import (
-    Host,
-    Wanted,
-    as_requirements,
-    has_wheel,
-    newest_first,
-    newest_fit,
-)
+from tfdoctor.knowledge.matrix.solve import Host
 from tfdoctor.model.facts import known_or
-from tfdoctor.model.findings import Severity
 from tfdoctor.model.snapshot import Snapshot
 
 _ANY_GLIBC = Version("999")
@@ -40,29 +29,29 @@ def no_fit(choice: Choice, matrix: Matrix) -> Iterator[Problem]:
         yield Problem(title, [why], ["cpu"], missing_instructions.fix)
     elif choice.fit is None:
         why, culprit, way = _nearest_way(choice.snapshot, matrix, choice.releases, choice.wanted)
-        title = f"No set of {listing(as_requirements(choice.asked))} works here"
+        title = f"No set of {listing(solve.as_requirements(choice.asked))} works here"
         yield Problem(title, [why], [culprit], Remedy(way))
 
 
 def _nearest_way(
-    snapshot: Snapshot, matrix: Matrix, releases: Sequence[Release], wanted: Wanted
+    snapshot: Snapshot, matrix: Matrix, releases: Sequence[Release], wanted: solve.Wanted
 ) -> tuple[str, str, str]:
     """Try another Python first, then another system."""
     host = Host.of(snapshot)
     system = snapshot.environment.os
     if not releases:
-        span = f"{matrix.oldest_tensorflow} to {newest_first(matrix)[0].version}"
+        span = f"{matrix.oldest_tensorflow} to {solve.newest_first(matrix)[0].version}"
         return "The matrix has no such TensorFlow.", "tensorflow", f"Ask for one from {span}."
     all_wheels = (wheels for release in releases for wheels in release.wheels.values())
     pythons = {python for wheels in all_wheels for python in wheels.python}
     for python in sorted(pythons, key=lambda other: (abs(other.minor - host.python.minor), other)):
-        if fit := newest_fit(matrix, releases, wanted, replace(host, python=python)):
-            has_any = any(has_wheel(release, host) for release in releases)
+        if fit := solve.newest_fit(matrix, releases, wanted, replace(host, python=python)):
+            has_any = any(solve.has_wheel(release, host) for release in releases)
             subject = "The versions that fit each other have" if has_any else "TensorFlow has"
             way = f"Use Python {python}, where TensorFlow {fit[0].version} fits."
             return f"{subject} no wheel for Python {host.python}.", "python", way
     linuxes = (Host(python, "linux-x86_64", _ANY_GLIBC) for python in pythons)
-    if any(newest_fit(matrix, releases, wanted, linux) for linux in linuxes):
+    if any(solve.newest_fit(matrix, releases, wanted, linux) for linux in linuxes):
         libc = f" with {system.libc or 'no glibc'}" if system.family == "Linux" else ""
         here = f"{system.family} on {known_or(snapshot.machine.cpu.architecture, '')}{libc}"
         way = "Use WSL2." if system.is_windows else "Use a container with a recent x86-64 Linux."
@@ -72,7 +61,7 @@ def _nearest_way(
             why = f"{companion.package} exists only for {listing(companion.platforms)}."
             return why, companion.package, "Leave it out."
     return (
-        f"No one TensorFlow goes with {listing(as_requirements(wanted))}.",
+        f"No one TensorFlow goes with {listing(solve.as_requirements(wanted))}.",
         next(iter(wanted), "tensorflow"),
         "Use separate environments, or ask for other versions.",
     )

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 from tfdoctor.base.errors import CannotExamine
 from tfdoctor.diagnose.engine import judge
-from tfdoctor.diagnose.plan import RULES
-from tfdoctor.diagnose.plan.choice import Choice, parse_packages
+from tfdoctor.diagnose.plan import RULES, Choice, Matrix
+from tfdoctor.diagnose.plan.choice import parse_packages
 from tfdoctor.diagnose.remedies import Install
-from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.facts import NotKnown
 from tfdoctor.model.plans import Plan
 from tfdoctor.model.snapshot import Snapshot

@@ -9,13 +9,8 @@ from msgspec.structs import replace
 from tfdoctor.diagnose import check
 from tfdoctor.diagnose.check.verdict import diagnose
 from tfdoctor.diagnose.engine import in_order, on_nodes
+from tfdoctor.diagnose.policy import requirements
 from tfdoctor.diagnose.policy.hardware import judge_hardware
-from tfdoctor.diagnose.policy.requirements import (
-    demand_of_floor,
-    demands_of,
-    judge_demands,
-    working_gpus,
-)
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.facts import Unknown
 from tfdoctor.model.findings import Finding, Report, Severity, Unchecked
@@ -55,11 +50,11 @@ class Gate:
         findings = [local for local in findings if (local.rule, local.culprits) not in repeated]
         findings += [on_nodes(finding, names) for finding, names in predicted.items()]
         if not nodes:
-            findings += self._unmet(snapshot, working_gpus(snapshot), matrix)
-        floors = (demand_of_floor(floor, timings) for floor in self.policy.floors)
+            findings += self._unmet(snapshot, requirements.working_gpus(snapshot), matrix)
+        floors = (requirements.demand_of_floor(floor, timings) for floor in self.policy.floors)
         return replace(
             report,
-            findings=self.weigh([*findings, *judge_demands(floors, matrix)]),
+            findings=self.weigh([*findings, *requirements.judge_demands(floors, matrix)]),
             unknown=tuple(unknown),
             policy=self.policy_file,
             hardware=tuple(name for name, _ in nodes),
@@ -70,7 +65,9 @@ class Gate:
 
     def _unmet(self, snapshot: Snapshot, gpus: int | Unknown, matrix: Matrix) -> Iterator[Finding]:
         for required in (self.policy.require, *self.also_required):
-            yield from judge_demands(demands_of(required, snapshot, gpus), matrix)
+            yield from requirements.judge_demands(
+                requirements.demands_of(required, snapshot, gpus), matrix
+            )
 
     def weigh(self, findings: Iterable[Finding]) -> tuple[Finding, ...]:
         kept = (finding for finding in dict.fromkeys(findings) if finding.rule not in self.ignored)

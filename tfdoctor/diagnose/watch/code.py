@@ -3,11 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from tfdoctor.diagnose.remedies import Remedy, pool_lines
-from tfdoctor.diagnose.rules import Problem, usual_fix
-from tfdoctor.diagnose.watch import WatchedRun, rule
-from tfdoctor.knowledge.matrix.query import Matrix
-from tfdoctor.model.findings import Severity
+from tfdoctor.diagnose.remedies import pool_lines
+from tfdoctor.diagnose.watch import Matrix, Problem, Remedy, Severity, WatchedRun, rule, usual_fix
 from tfdoctor.model.trace import Spot, Trace
 from tfdoctor.model.trace_figures import (
     LEAST_SECONDS,

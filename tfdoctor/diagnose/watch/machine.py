@@ -4,12 +4,8 @@ from collections.abc import Iterator
 
 from tfdoctor.base.shell import Shell
 from tfdoctor.base.wording import count
-from tfdoctor.diagnose.remedies import Remedy
-from tfdoctor.diagnose.rules import Problem, usual_fix
 from tfdoctor.diagnose.subjects import Symptom
-from tfdoctor.diagnose.watch import WatchedRun, rule
-from tfdoctor.knowledge.matrix.query import Matrix
-from tfdoctor.model.findings import Severity
+from tfdoctor.diagnose.watch import Matrix, Problem, Remedy, Severity, WatchedRun, rule, usual_fix
 from tfdoctor.model.threads import BLAS_POOLS, TENSORFLOW_POOLS
 from tfdoctor.model.trace_figures import (
     main_location,

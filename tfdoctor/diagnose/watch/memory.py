@@ -4,10 +4,7 @@ import re
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import gibibytes, quote
-from tfdoctor.diagnose.rules import Problem, usual_fix
-from tfdoctor.diagnose.watch import WatchedRun, rule
-from tfdoctor.knowledge.matrix.query import Matrix
-from tfdoctor.model.findings import Severity
+from tfdoctor.diagnose.watch import Matrix, Problem, Severity, WatchedRun, rule, usual_fix
 from tfdoctor.model.trace import Moment, Trace
 from tfdoctor.model.trace_figures import by_location, working_moments, working_spots
 

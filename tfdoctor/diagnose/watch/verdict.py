@@ -8,10 +8,9 @@ from tfdoctor.diagnose import log
 from tfdoctor.diagnose.engine import Claim, conclude, run_rules, urgency
 from tfdoctor.diagnose.rules import Trait
 from tfdoctor.diagnose.subjects import Symptom
-from tfdoctor.diagnose.watch import RULES, WatchedRun
+from tfdoctor.diagnose.watch import RULES, Matrix, Severity, WatchedRun
 from tfdoctor.diagnose.watch.memory import memory_pressure, was_killed
-from tfdoctor.knowledge.matrix.query import Matrix
-from tfdoctor.model.findings import Finding, Severity, Unchecked
+from tfdoctor.model.findings import Finding, Unchecked
 from tfdoctor.model.trace import Trace
 from tfdoctor.model.trace_figures import LEAST_SECONDS, can_be_judged, mostly_waits, working_spots
 

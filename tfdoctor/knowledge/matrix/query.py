@@ -3,43 +3,25 @@
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
-from tfdoctor.knowledge.matrix.schema import (
-    Build,
-    Companion,
-    CudaLibrary,
-    CudnnFloor,
-    DriverFloor,
-    Instructions,
-    KernelFloor,
-    Limit,
-    Modules,
-    NamedFeature,
-    Need,
-    Platform,
-    Release,
-    Releases,
-    SiteMatrix,
-    WindowsFacts,
-    XlaRoot,
-)
+from tfdoctor.knowledge.matrix import schema
 from tfdoctor.model.facts import NotKnown, parse_version
 from tfdoctor.model.packages import Package
 
 
-class Matrix(SiteMatrix, frozen=True, kw_only=True):
-    x86_instructions: Instructions
-    native_windows_gpu: Releases
-    cuda_extra: NamedFeature
-    old_xla_option: NamedFeature
-    essential_modules: Modules
-    cuda_libraries: tuple[CudaLibrary, ...]
-    xla_roots: tuple[XlaRoot, ...]
+class Matrix(schema.SiteMatrix, frozen=True, kw_only=True):
+    x86_instructions: schema.Instructions
+    native_windows_gpu: schema.Releases
+    cuda_extra: schema.NamedFeature
+    old_xla_option: schema.NamedFeature
+    essential_modules: schema.Modules
+    cuda_libraries: tuple[schema.CudaLibrary, ...]
+    xla_roots: tuple[schema.XlaRoot, ...]
     cudnn_parts: dict[str, tuple[str, ...]]
-    cudnn_floor: CudnnFloor
-    needs_nvml: Releases
-    windows: WindowsFacts
-    kernel_floor: KernelFloor
-    builds: tuple[Build, ...]
+    cudnn_floor: schema.CudnnFloor
+    needs_nvml: schema.Releases
+    windows: schema.WindowsFacts
+    kernel_floor: schema.KernelFloor
+    builds: tuple[schema.Build, ...]
 
     @property
     def oldest_tensorflow(self) -> Version:
@@ -49,10 +31,10 @@ class Matrix(SiteMatrix, frozen=True, kw_only=True):
         """Whether the release came after this matrix was written."""
         return minor(tensorflow.release) > minor(max(release.version for release in self.releases))
 
-    def limits_of(self, tensorflow: Version) -> dict[str, Limit]:
+    def limits_of(self, tensorflow: Version) -> dict[str, schema.Limit]:
         """By package. A site's own build, such as 2.15.1+site, may have limits of its own."""
         release = Version(tensorflow.base_version)
-        limits: dict[str, Limit] = {}
+        limits: dict[str, schema.Limit] = {}
         for limit in self.limits:
             if release in limit.tensorflow or (tensorflow.local and tensorflow in limit.tensorflow):
                 limits.setdefault(limit.package, limit)
@@ -64,7 +46,7 @@ class Matrix(SiteMatrix, frozen=True, kw_only=True):
         earlier = [release for release in with_keras if minor(release.version) <= tensorflow]
         return max(earlier, key=lambda release: release.version).keras if earlier else None
 
-    def release_of(self, tensorflow: Version) -> Release | None:
+    def release_of(self, tensorflow: Version) -> schema.Release | None:
         same = (release for release in self.releases if minor(release.version) == minor(tensorflow))
         return next(same, None)
 
@@ -85,10 +67,10 @@ class Matrix(SiteMatrix, frozen=True, kw_only=True):
             is_old = False
         return self.old_xla_option.name if is_old else "jit_compile"
 
-    def companion(self, package: str) -> Companion | None:
+    def companion(self, package: str) -> schema.Companion | None:
         return next((entry for entry in self.companions if entry.package == package), None)
 
-    def driver_floor(self, cuda: str) -> DriverFloor:
+    def driver_floor(self, cuda: str) -> schema.DriverFloor:
         for floor in self.drivers:
             if parse_version(cuda) in floor.cuda:
                 return floor
@@ -104,7 +86,10 @@ def minor(version: Version) -> Version:
 
 
 def paired_versions(
-    companion: Companion, tensorflow: Version, python: Version, platform: Platform | None
+    companion: schema.Companion,
+    tensorflow: Version,
+    python: Version,
+    platform: schema.Platform | None,
 ) -> list[SpecifierSet]:
     """The ranges of a companion's versions that go with this TensorFlow, the preferred first."""
     if platform is not None:
@@ -123,8 +108,8 @@ def paired_versions(
 
 
 def needs_of(
-    companion: Companion, version: Version, tensorflow: Version, python: Version
-) -> list[Need]:
+    companion: schema.Companion, version: Version, tensorflow: Version, python: Version
+) -> list[schema.Need]:
     return [
         need
         for need in companion.needs

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import listing, quote
-from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, Trait, rule, usual_fix
 from tfdoctor.diagnose.check.gpu.chain import (
     GPU,
     all_symptoms,
@@ -14,12 +14,8 @@ from tfdoctor.diagnose.check.gpu.chain import (
     lacks_unified_memory,
 )
 from tfdoctor.diagnose.remedies import Remedy, Run, SetVariables
-from tfdoctor.diagnose.rules import Problem, Trait, usual_fix
-from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.facts import known, known_or
-from tfdoctor.model.findings import Severity
 from tfdoctor.model.gpus import cards
-from tfdoctor.model.snapshot import Snapshot
 
 _CONTAINER_OPTIONS = {
     "Docker": "Start the container with `docker run --gpus all`.",

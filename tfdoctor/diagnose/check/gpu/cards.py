@@ -4,23 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from tfdoctor.base.wording import count, listing, quote
-from tfdoctor.diagnose.check import rule
-from tfdoctor.diagnose.check.gpu.chain import (
-    GPU,
-    NO_CUDA,
-    PORTABLE_LINK,
-    UNUSED,
-    all_symptoms,
-    ignored_cards,
-)
+from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, rule, usual_fix
+from tfdoctor.diagnose.check.gpu import chain
+from tfdoctor.diagnose.check.gpu.chain import GPU, PORTABLE_LINK
 from tfdoctor.diagnose.remedies import Remedy, Run, SetVariables, run_doctor
-from tfdoctor.diagnose.rules import Problem, usual_fix
 from tfdoctor.diagnose.subjects import Subject
-from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.facts import known, known_or, parse_version
-from tfdoctor.model.findings import Severity
 from tfdoctor.model.gpus import Gpu, Load, cards
-from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.steps import DeviceStart
 
 _COMPLAINT = re.compile(
@@ -52,7 +42,7 @@ def _use_others(gpus: Sequence[Gpu], snapshot: Snapshot, otherwise: Remedy) -> R
 def _symptoms_if_all(gpus: Sequence[Gpu], snapshot: Snapshot) -> list[Subject]:
     """With a sound card beside them, TensorFlow's listing none has another cause."""
     if len(gpus) == len(snapshot.selected_gpus()):
-        return [*all_symptoms(snapshot), NO_CUDA]
+        return [*chain.all_symptoms(snapshot), chain.NO_CUDA]
     return _failed_steps(snapshot)
 
 
@@ -92,7 +82,7 @@ def compute_capability(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
                     "This finds the newest TensorFlow that can use it.", snapshot, "plan"
                 ),
                 severity=None if is_all else Severity.INFO,
-                accounts_for=[UNUSED] if is_all else [],
+                accounts_for=[chain.UNUSED] if is_all else [],
             )
     if new := [gpu for gpu in gpus if capabilities[gpu].major > built[-1].major]:
         failed = list(environment.live.failed_gpu_ops)
@@ -258,7 +248,7 @@ def slow_link(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
 @rule("gpu.unused", Severity.WARNING, checks=GPU)
 def unused(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """NVIDIA's driver lists a card, but TensorFlow lists no GPU, and no other rule knows why."""
-    if gpus := ignored_cards(snapshot):
+    if gpus := chain.ignored_cards(snapshot):
         environment = snapshot.environment
         log = [line for line in environment.live.output.splitlines() if _COMPLAINT.search(line)]
         code = (
@@ -276,5 +266,5 @@ def unused(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
                 "tfdoctor does not know the cause. This names each library that it tries.",
                 [environment.python.executable, "-c", code],
             ),
-            subject=UNUSED,
+            subject=chain.UNUSED,
         )

@@ -2,16 +2,13 @@
 
 from packaging.specifiers import SpecifierSet
 
-from tfdoctor.diagnose.rules import Trait
+from tfdoctor.diagnose.check import Matrix, Severity, Snapshot, Trait
 from tfdoctor.diagnose.subjects import Subject, Symptom
-from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.cuda import DRIVER_LIBRARIES, Library
 from tfdoctor.model.environment import Environment
 from tfdoctor.model.facts import NotKnown, known, known_or
-from tfdoctor.model.findings import Severity
 from tfdoctor.model.gpus import Card, Gpu
 from tfdoctor.model.requirements import declared
-from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.steps import DeviceStart
 
 GPU = "the GPU"

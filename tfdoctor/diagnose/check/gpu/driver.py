@@ -3,54 +3,30 @@
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import quote
-from tfdoctor.diagnose.check import rule
-from tfdoctor.diagnose.check.gpu.chain import (
-    GPU,
-    MISMATCH,
-    NO_CUDA,
-    NO_FORWARD_COMPATIBILITY,
-    NOT_READY,
-    PORTABLE_LINK,
-    STUB,
-    all_symptoms,
-    cards_without_a_driver,
-    driver_library,
-    has_kernel_module,
-    lacks_unified_memory,
-    start_code,
-    unproven_cards,
-)
-from tfdoctor.diagnose.remedies import (
-    Remedy,
-    Run,
-    entry_for,
-    search_variable,
-    with_folder,
-    without_folder,
-)
-from tfdoctor.diagnose.rules import Problem, usual_fix
-from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.diagnose import remedies
+from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, rule, usual_fix
+from tfdoctor.diagnose.check.gpu import chain
+from tfdoctor.diagnose.check.gpu.chain import GPU, PORTABLE_LINK
+from tfdoctor.diagnose.remedies import Remedy, Run
 from tfdoctor.model.cuda import Library
 from tfdoctor.model.facts import NotKnown, known, known_or, parse_version
-from tfdoctor.model.findings import Severity
-from tfdoctor.model.snapshot import Snapshot
 
 _WSL_DRIVER_FOLDER = "/usr/lib/wsl"
 
 
 def _driver_fault(title: str, evidence: list[str], fix: Remedy | None, target: Snapshot) -> Problem:
-    symptoms = [*all_symptoms(target), NO_CUDA]
+    symptoms = [*chain.all_symptoms(target), chain.NO_CUDA]
     return Problem(title, evidence, ["nvidia-driver"], fix, accounts_for=symptoms)
 
 
 def _other_driver(library: Library | None, snapshot: Snapshot) -> Remedy | None:
     """Where LD_LIBRARY_PATH leads to this copy, and the loader knows another."""
     environment = snapshot.environment
-    if library is None or (entry := entry_for(library.folder, environment)) is None:
+    if library is None or (entry := remedies.entry_for(library.folder, environment)) is None:
         return None
     copies = [copy for copy in known(environment.cuda_libraries) if copy.name == library.name]
     has_other = sum(copy.is_searched for copy in copies) > 1
-    return without_folder("LD_LIBRARY_PATH", entry, environment) if has_other else None
+    return remedies.without_folder("LD_LIBRARY_PATH", entry, environment) if has_other else None
 
 
 @rule("gpu.wsl-linux-driver", Severity.ERROR, checks=GPU, explains=["gpu.driver-mismatch"])
@@ -59,7 +35,7 @@ def wsl_linux_driver(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     environment = snapshot.environment
     if environment.live.gpu_works or known_or(snapshot.machine.kernel.wsl, None) != 2:
         return
-    library = driver_library(environment)
+    library = chain.driver_library(environment)
     copies = (copy for copy in known(environment.cuda_libraries) if copy.name == "libcuda.so.1")
     lent = [copy.folder for copy in copies if copy.folder.startswith(_WSL_DRIVER_FOLDER)]
     if lent and library and library.folder not in lent and library.start_code != 0:
@@ -69,7 +45,7 @@ def wsl_linux_driver(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         yield _driver_fault(
             "A Linux driver inside WSL hides the one from Windows",
             [f"The loader takes {library.path}, not the copy in {lent[0]}."],
-            with_folder(summary, "LD_LIBRARY_PATH", lent[:1], environment),
+            remedies.with_folder(summary, "LD_LIBRARY_PATH", lent[:1], environment),
             snapshot,
         )
 
@@ -90,8 +66,8 @@ def driver_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         return
     if driver.start_error == "LibRmVersionMismatch":
         library, said = None, 'The driver refuses to start: "Driver/library version mismatch".'
-    elif (code := start_code(snapshot)) in (MISMATCH, NO_FORWARD_COMPATIBILITY):
-        library = driver_library(environment)
+    elif (code := chain.start_code(snapshot)) in (chain.MISMATCH, chain.NO_FORWARD_COMPATIBILITY):
+        library = chain.driver_library(environment)
         said = f"{library and library.path} refuses to start, with error {code}."
     else:
         return
@@ -115,7 +91,7 @@ def driver_library_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Probl
     environment, machine = snapshot.environment, snapshot.machine
     if environment.live.gpu_works or known(environment.tensorflow.cuda) is None:
         return
-    library = driver_library(environment)
+    library = chain.driver_library(environment)
     copies = known(environment.cuda_libraries)
     name = "nvcuda.dll" if environment.os.is_windows else "libcuda.so.1"
     if library and library.start_code == 0 and machine.driver.start_error == "LibraryNotFound":
@@ -132,9 +108,9 @@ def driver_library_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Probl
         said = "The loader has none."
         if aside:
             said = f"It is in {aside[0]}, which is not searched."
-            variable = search_variable(environment)
-            fix = with_folder("Add that folder.", variable, aside[:1], environment)
-    elif library.start_code == STUB or library.load_error:
+            variable = remedies.search_variable(environment)
+            fix = remedies.with_folder("Add that folder.", variable, aside[:1], environment)
+    elif library.start_code == chain.STUB or library.load_error:
         said = f"{library.path}: {quote(library.load_error or 'it is the stub for linking')}."
         fix = _other_driver(library, snapshot)
     else:
@@ -147,7 +123,7 @@ def driver_library_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Probl
         evidence=[said],
         culprits=[name],
         fix=fix or Remedy(advice),
-        accounts_for=[*all_symptoms(snapshot), NO_CUDA],
+        accounts_for=[*chain.all_symptoms(snapshot), chain.NO_CUDA],
     )
 
 
@@ -160,7 +136,7 @@ def _expects_driver_library(snapshot: Snapshot) -> bool:
     if known_or(machine.kernel.wsl, None) == 2:
         copies = known(environment.cuda_libraries)
         return any(copy.folder.startswith(_WSL_DRIVER_FOLDER) for copy in copies)
-    has_cards = bool(cards_without_a_driver(snapshot)) and has_kernel_module(snapshot)
+    has_cards = bool(chain.cards_without_a_driver(snapshot)) and chain.has_kernel_module(snapshot)
     return has_cards and not environment.os.container
 
 
@@ -172,7 +148,7 @@ def driver_too_old(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     be lower than TensorFlow's. A cuda-compat library that starts lifts the floor.
     """
     environment = snapshot.environment
-    if not unproven_cards(snapshot) or (cuda := known(environment.tensorflow.cuda)) is None:
+    if not chain.unproven_cards(snapshot) or (cuda := known(environment.tensorflow.cuda)) is None:
         return
     found = known(snapshot.machine.driver.version)
     floor = matrix.driver_floor(cuda)
@@ -180,7 +156,7 @@ def driver_too_old(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     needed = floor.windows if driver_is_windows else floor.linux
     if found is None or parse_version(found) >= parse_version(needed):
         return
-    loaded = driver_library(environment)
+    loaded = chain.driver_library(environment)
     if loaded and ("compat" in loaded.folder or loaded.version not in (None, found)):
         if loaded.start_code is None:
             raise NotKnown(f"driver {found} is too old by itself, but cuda-compat is installed")
@@ -192,7 +168,7 @@ def driver_too_old(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     for copy in known(environment.cuda_libraries):
         if copy.name == "libcuda.so.1" and "compat" in copy.folder and copy != loaded:
             summary = f"{fix.summary} On a data-centre card, the installed cuda-compat does too:"
-            fix = with_folder(summary, "LD_LIBRARY_PATH", [copy.folder], environment)
+            fix = remedies.with_folder(summary, "LD_LIBRARY_PATH", [copy.folder], environment)
             break
     title = f"NVIDIA driver {found} is too old for this TensorFlow"
     evidence = [f"It was built for CUDA {cuda}, which needs driver {needed} or later."]
@@ -202,11 +178,11 @@ def driver_too_old(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
 @rule("gpu.cuda-start-failed", Severity.ERROR, checks=GPU)
 def cuda_start_failed(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """The driver lists a card, but its CUDA part refuses to start, without TensorFlow too."""
-    code = start_code(snapshot)
-    if not code or not unproven_cards(snapshot) or lacks_unified_memory(snapshot):
+    code = chain.start_code(snapshot)
+    if not code or not chain.unproven_cards(snapshot) or chain.lacks_unified_memory(snapshot):
         return
     fix = Remedy("Reboot. If it recurs, the kernel's log (`dmesg`) has the driver's reason.")
-    if code == NOT_READY:
+    if code == chain.NOT_READY:
         start = ["sudo", "systemctl", "start", "nvidia-fabricmanager"]
         fix = Run("Cards that are joined by NVSwitch need the fabric manager.", start)
     yield Problem(
@@ -214,6 +190,6 @@ def cuda_start_failed(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         evidence=[f"cuInit gives error {code}, before TensorFlow is involved."],
         culprits=["nvidia-driver"],
         fix=fix,
-        subject=NO_CUDA,
-        accounts_for=all_symptoms(snapshot),
+        subject=chain.NO_CUDA,
+        accounts_for=chain.all_symptoms(snapshot),
     )

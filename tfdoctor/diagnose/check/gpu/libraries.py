@@ -6,17 +6,11 @@ from collections.abc import Iterator
 from packaging.version import Version
 
 from tfdoctor.base.wording import listing, quote
-from tfdoctor.diagnose.check import rule
-from tfdoctor.diagnose.check.gpu.chain import (
-    GPU,
-    PORTABLE_LINK,
-    UNUSED,
-    cuda_packages,
-    has_cuda_libraries,
-    stakes,
-    unproven_cards,
-)
-from tfdoctor.diagnose.check.gpu.remedies import (
+from tfdoctor.diagnose import remedies
+from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, rule, usual_fix
+from tfdoctor.diagnose.check.gpu import chain
+from tfdoctor.diagnose.check.gpu.chain import GPU, PORTABLE_LINK
+from tfdoctor.diagnose.check.gpu.cuda_fixes import (
     cudnn_built_with,
     install_from_pip,
     obtain,
@@ -26,28 +20,17 @@ from tfdoctor.diagnose.check.gpu.remedies import (
     with_packages,
 )
 from tfdoctor.diagnose.installers import Change
-from tfdoctor.diagnose.remedies import (
-    Install,
-    Remedy,
-    SetVariables,
-    entry_for,
-    search_variable,
-    with_folder,
-)
-from tfdoctor.diagnose.rules import Problem, usual_fix
+from tfdoctor.diagnose.remedies import Install, Remedy, SetVariables
 from tfdoctor.diagnose.subjects import CudaPart
-from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.signatures.load import signatures_of
 from tfdoctor.knowledge.signatures.matching import find_in
 from tfdoctor.model.cuda import Library
 from tfdoctor.model.environment import Environment
 from tfdoctor.model.facts import NotKnown, known, known_or, parse_version, require_known
-from tfdoctor.model.findings import Severity
 from tfdoctor.model.gpus import cards
 from tfdoctor.model.live import Failure
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS
 from tfdoctor.model.requirements import admits
-from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.steps import CONVOLUTION, XLA, DeviceStart, OpOn
 
 _LIBRARY_NAME = re.compile(r"lib\w+\.so\.\d+")
@@ -59,7 +42,7 @@ def _stakes_while_unlisted(snapshot: Snapshot, matrix: Matrix) -> Severity | Non
     environment = snapshot.environment
     if any(device.is_gpu for device in known_or(environment.live.devices, ())):
         return None
-    severity = stakes(snapshot, matrix)
+    severity = chain.stakes(snapshot, matrix)
     tensorflow = environment.tensorflow_package() if severity is not None else None
     if tensorflow is not None and not tensorflow.is_stock_wheel:
         require_known(environment.live.devices)  # Another build may find them in a way of its own.
@@ -74,7 +57,7 @@ def _notes(severity: Severity) -> list[str]:
 def cpu_only_build(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """There is an NVIDIA card, but this TensorFlow was built without CUDA."""
     environment = snapshot.environment
-    gpus = unproven_cards(snapshot)
+    gpus = chain.unproven_cards(snapshot)
     if not gpus or known(environment.tensorflow.cuda) is not None:
         return
     tensorflow = environment.tensorflow_package()
@@ -95,7 +78,7 @@ def cpu_only_build(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         evidence=[f"The machine has {cards(gpus)}, but this build has no CUDA code."],
         culprits=[tensorflow.name],
         fix=fix,
-        accounts_for=[UNUSED],
+        accounts_for=[chain.UNUSED],
     )
 
 
@@ -132,7 +115,9 @@ def library_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         evidence = f"Installed, but in no folder that this build searches: {listing(missing)}."
         summary = "Add the folders, in your shell or job script."
         state = "off its path"
-        fix = with_folder(summary, search_variable(environment), aside, environment)
+        fix = remedies.with_folder(
+            summary, remedies.search_variable(environment), aside, environment
+        )
     blamed = absent or missing
     subject = f"{blamed[0]} is" if len(blamed) == 1 else "CUDA libraries are"
     yield Problem(
@@ -141,7 +126,7 @@ def library_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         culprits=with_packages(blamed, snapshot, matrix),
         fix=fix,
         severity=severity,
-        accounts_for=[UNUSED, *map(CudaPart, with_packages(blamed, snapshot, matrix))],
+        accounts_for=[chain.UNUSED, *map(CudaPart, with_packages(blamed, snapshot, matrix))],
     )
 
 
@@ -164,7 +149,7 @@ def library_broken(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             at_fault.setdefault(cause if is_ours else library.name, library)
     for name, library in at_fault.items():
         copy = environment.library(name)
-        if copy and name not in needed and not entry_for(copy.folder, environment):
+        if copy and name not in needed and not remedies.entry_for(copy.folder, environment):
             copy = None  # Of a library that TensorFlow does not name, only a stray copy counts.
         culprits = with_packages([name], snapshot, matrix)
         yield Problem(
@@ -177,7 +162,7 @@ def library_broken(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             fix=replace_copy(copy, snapshot, matrix) if copy else obtain([name], snapshot, matrix),
             severity=severity,
             subject=CudaPart(name),
-            accounts_for=[UNUSED, DeviceStart(), *map(CudaPart, culprits[1:])],
+            accounts_for=[chain.UNUSED, DeviceStart(), *map(CudaPart, culprits[1:])],
             tentative=copy is None and name in needed,
         )
 
@@ -197,7 +182,7 @@ def _cudnn(environment: Environment) -> Library | None:
 def cudnn_incomplete(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """cuDNN's main file is there, but not all the others that it opens for a convolution."""
     environment = snapshot.environment
-    severity = stakes(snapshot, matrix)
+    severity = chain.stakes(snapshot, matrix)
     if severity is None or environment.live.ran_on_a_gpu(CONVOLUTION):
         return
     if (library := _cudnn(environment)) is None:
@@ -229,7 +214,7 @@ def cudnn_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     TensorFlow still lists the GPU, and fails at its first convolution.
     """
     environment = snapshot.environment
-    severity = stakes(snapshot, matrix)
+    severity = chain.stakes(snapshot, matrix)
     if severity is None or environment.live.ran_on_a_gpu(CONVOLUTION):
         return
     library = _cudnn(environment)
@@ -283,9 +268,9 @@ def xla_tools_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     once a compiled op has failed.
     """
     environment = snapshot.environment
-    severity = stakes(snapshot, matrix)
+    severity = chain.stakes(snapshot, matrix)
     has_compiled = environment.live.ran_on_a_gpu(XLA)
-    if severity is None or has_compiled or not has_cuda_libraries(environment):
+    if severity is None or has_compiled or not chain.has_cuda_libraries(environment):
         return
     tools = known(environment.xla_tools)
     failed = _failed_ops(environment, XLA)
@@ -298,7 +283,7 @@ def xla_tools_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     too_old = next(filter(None, logs), None)
     if not lacking and not too_old:
         return
-    compilers = [name for name in cuda_packages(snapshot, matrix) if "nvcc" in name]
+    compilers = [name for name in chain.cuda_packages(snapshot, matrix) if "nvcc" in name]
     with_ptxas = {tool.root for tool in tools if tool.name == "ptxas"}
     with_both = with_ptxas & {tool.root for tool in tools if tool.name == "libdevice"}
     whole = (tool.root for tool in tools if tool.root in with_both)
@@ -335,7 +320,7 @@ def cuda_package_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Proble
     """
     environment, live = snapshot.environment, snapshot.environment.live
     compilers = {package.name for package in known(environment.packages) if "nvcc" in package.name}
-    if not compilers or compilers.isdisjoint(declared := cuda_packages(snapshot, matrix)):
+    if not compilers or compilers.isdisjoint(declared := chain.cuda_packages(snapshot, matrix)):
         return
     if live.gpu_works and not live.failed_gpu_ops:
         return

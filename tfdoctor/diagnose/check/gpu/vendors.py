@@ -3,16 +3,13 @@
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import listing, quote
-from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, rule
 from tfdoctor.diagnose.check.gpu.chain import GPU, all_symptoms
 from tfdoctor.diagnose.check.packages.companions import bring_into_step
 from tfdoctor.diagnose.remedies import Remedy, Run, run_doctor
-from tfdoctor.diagnose.rules import Problem
-from tfdoctor.knowledge.matrix.query import Matrix, paired_versions
+from tfdoctor.knowledge.matrix.query import paired_versions
 from tfdoctor.knowledge.matrix.solve import Host
 from tfdoctor.model.facts import known
-from tfdoctor.model.findings import Severity
-from tfdoctor.model.snapshot import Snapshot
 
 _METAL, _DIRECTML = "tensorflow-metal", "tensorflow-directml-plugin"
 

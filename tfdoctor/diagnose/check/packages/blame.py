@@ -1,14 +1,13 @@
 """What the rules about packages share: failed imports and broken limits."""
 
+from tfdoctor.diagnose.check import Matrix, Snapshot
 from tfdoctor.diagnose.safe_install import limits_in_force
-from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.matrix.schema import Limit
 from tfdoctor.model.environment import Environment
 from tfdoctor.model.facts import known
 from tfdoctor.model.live import Failure
 from tfdoctor.model.packages import Package
 from tfdoctor.model.requirements import admits
-from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.steps import ImportOf
 
 VERSIONS = "package versions"

@@ -6,29 +6,20 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
 from tfdoctor.base.wording import listing
-from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, Trait, rule, usual_fix
 from tfdoctor.diagnose.check.packages.blame import VERSIONS, installed_companions, with_same_failure
 from tfdoctor.diagnose.installers import Change
 from tfdoctor.diagnose.remedies import Install, Remedy
-from tfdoctor.diagnose.rules import Problem, Trait, usual_fix
 from tfdoctor.diagnose.safe_install import install_keeping_tensorflow
 from tfdoctor.diagnose.subjects import PackageNamed
-from tfdoctor.knowledge.matrix.query import Matrix, needs_of, paired_versions
+from tfdoctor.knowledge.matrix import solve
+from tfdoctor.knowledge.matrix.query import needs_of, paired_versions
 from tfdoctor.knowledge.matrix.schema import Companion, Need
-from tfdoctor.knowledge.matrix.solve import (
-    Host,
-    NoFit,
-    as_requirements,
-    companion_versions,
-    newest_first,
-    newest_fit,
-)
+from tfdoctor.knowledge.matrix.solve import Host
 from tfdoctor.model.facts import NotKnown, Unknown
-from tfdoctor.model.findings import Severity
 from tfdoctor.model.live import Failure
 from tfdoctor.model.packages import Package, normalised
 from tfdoctor.model.requirements import admits, lowest
-from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.steps import ImportOf
 
 ANY = SpecifierSet()
@@ -106,8 +97,8 @@ def bring_into_step(
     if companion.builds_from_source:
         return Remedy(f"Build {name} again. {companion.note or ''}".strip())
     try:
-        wanted = companion_versions(matrix, tensorflow.release, {name: ANY}, host)
-    except NoFit:
+        wanted = solve.companion_versions(matrix, tensorflow.release, {name: ANY}, host)
+    except solve.NoFit:
         return _change_tensorflow(name, tensorflow, snapshot, matrix)
     summary = companion_mismatch.fix.summary.format(culprit=name)
     return install_keeping_tensorflow(summary, wanted, snapshot, matrix)
@@ -117,14 +108,14 @@ def _change_tensorflow(
     name: str, tensorflow: Package, snapshot: Snapshot, matrix: Matrix
 ) -> Remedy:
     wanted = dict.fromkeys(installed_companions(snapshot, matrix), ANY)
-    fit = newest_fit(matrix, newest_first(matrix), wanted, Host.of(snapshot))
+    fit = solve.newest_fit(matrix, solve.newest_first(matrix), wanted, Host.of(snapshot))
     if fit is None or not tensorflow.is_stock_wheel:
         return Remedy(f"Uninstall {name}, or see what it needs with `tfdoctor plan {name}`.")
     release, versions = fit
     return Install(
         f"Uninstall {name} if you do not use it. Otherwise TensorFlow has to change, to "
         f"{release.version}.",
-        Change([f"{tensorflow.name}=={release.version}", *as_requirements(versions)]),
+        Change([f"{tensorflow.name}=={release.version}", *solve.as_requirements(versions)]),
     )
 
 
@@ -155,8 +146,8 @@ def companion_needs(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             continue
         try:
             asked = {name: versions for name, (_, versions) in lacking.items()}
-            wanted = companion_versions(matrix, tensorflow.release, asked, host)
-        except NoFit:
+            wanted = solve.companion_versions(matrix, tensorflow.release, asked, host)
+        except solve.NoFit:
             continue
         if lacking:
             yield Problem(

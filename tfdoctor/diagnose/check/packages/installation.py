@@ -3,17 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from tfdoctor.base.wording import listing
-from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, rule, usual_fix
 from tfdoctor.diagnose.check.packages.blame import START_AFRESH, VERSIONS
 from tfdoctor.diagnose.installers import Change
 from tfdoctor.diagnose.remedies import Install, Remedy
-from tfdoctor.diagnose.rules import Problem, usual_fix
-from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.facts import known
-from tfdoctor.model.findings import Severity
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS, Package
 from tfdoctor.model.requirements import declared, unmet
-from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.steps import ImportOf
 
 

@@ -3,19 +3,15 @@
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import count
-from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, rule, usual_fix
 from tfdoctor.diagnose.check.packages.blame import START_AFRESH, VERSIONS, suspects
 from tfdoctor.diagnose.installers import Change, deletion
 from tfdoctor.diagnose.remedies import Install, Run
-from tfdoctor.diagnose.rules import Problem, usual_fix
 from tfdoctor.diagnose.subjects import PackageNamed
-from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.environment import BACKUP_FOLDER
 from tfdoctor.model.facts import known, known_or
-from tfdoctor.model.findings import Severity
 from tfdoctor.model.live import SIGNALS_OF_A_DAMAGED_LIBRARY, Damage, Failure
 from tfdoctor.model.packages import normalised
-from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.steps import ImportOf
 
 

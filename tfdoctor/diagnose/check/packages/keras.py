@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from packaging.specifiers import SpecifierSet
 
 from tfdoctor.base.wording import quote
-from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, rule, usual_fix
 from tfdoctor.diagnose.check.packages.blame import (
     VERSIONS,
     broken_limits,
@@ -14,14 +14,11 @@ from tfdoctor.diagnose.check.packages.blame import (
 )
 from tfdoctor.diagnose.check.packages.limits import outside_limit
 from tfdoctor.diagnose.remedies import Remedy, Run, SetVariables
-from tfdoctor.diagnose.rules import Problem, usual_fix
 from tfdoctor.diagnose.safe_install import install_keeping_tensorflow
 from tfdoctor.diagnose.subjects import PackageNamed
-from tfdoctor.knowledge.matrix.query import Matrix, minor
+from tfdoctor.knowledge.matrix.query import minor
 from tfdoctor.model.facts import known, require_known
-from tfdoctor.model.findings import Severity
 from tfdoctor.model.packages import normalised
-from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.steps import ImportOf
 
 _MULTI_BACKEND_KERAS = 3  # The generation with back ends, and with tf-keras as its way back.

@@ -4,18 +4,14 @@ from collections.abc import Iterator
 
 from packaging.specifiers import SpecifierSet
 
-from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, Trait, rule, usual_fix
 from tfdoctor.diagnose.check.packages.blame import VERSIONS, broken_limits, with_same_failure
-from tfdoctor.diagnose.rules import Problem, Trait, usual_fix
 from tfdoctor.diagnose.safe_install import install_keeping_tensorflow
 from tfdoctor.diagnose.subjects import PackageNamed
-from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.signatures.load import signatures_of
 from tfdoctor.knowledge.signatures.matching import Match, match
-from tfdoctor.model.findings import Severity
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS, Package
 from tfdoctor.model.requirements import admits, declared, overlap
-from tfdoctor.model.snapshot import Snapshot
 
 _WITH_A_RULE_OF_THEIR_OWN = ("numpy", "protobuf", "keras")
 

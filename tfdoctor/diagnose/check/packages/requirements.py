@@ -5,22 +5,18 @@ from collections.abc import Iterator
 from packaging.specifiers import SpecifierSet
 
 from tfdoctor.base.wording import listing
-from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, Trait, rule
 from tfdoctor.diagnose.check.packages.blame import VERSIONS, with_same_failure
 from tfdoctor.diagnose.check.packages.companions import bring_into_step
 from tfdoctor.diagnose.remedies import Remedy
-from tfdoctor.diagnose.rules import Problem, Trait
 from tfdoctor.diagnose.safe_install import install_keeping_tensorflow, limits_in_force
 from tfdoctor.diagnose.subjects import PackageNamed
-from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.signatures.load import signatures_of
 from tfdoctor.knowledge.signatures.matching import match
 from tfdoctor.model.facts import NotKnown, Unknown, known
-from tfdoctor.model.findings import Severity
 from tfdoctor.model.live import Failure
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS, normalised
 from tfdoctor.model.requirements import Unmet, admits, declared, overlap, unmet
-from tfdoctor.model.snapshot import Snapshot
 
 
 def unmet_along(failure: Failure, snapshot: Snapshot) -> list[Unmet]:

@@ -3,16 +3,12 @@
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import quote
-from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, Trait, rule
 from tfdoctor.diagnose.check.cpu import missing_instructions
 from tfdoctor.diagnose.check.known_messages import explained
 from tfdoctor.diagnose.remedies import Remedy, Run
-from tfdoctor.diagnose.rules import Problem, Trait
-from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.facts import known
-from tfdoctor.model.findings import Severity
 from tfdoctor.model.live import Failure, failure_evidence
-from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.steps import TENSORFLOW_IMPORT, ImportOf
 
 _IMPORT = "the import"

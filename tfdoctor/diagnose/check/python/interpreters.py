@@ -3,15 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, rule
 from tfdoctor.diagnose.installers import Change
 from tfdoctor.diagnose.remedies import Install, Remedy, Run, with_folder
-from tfdoctor.diagnose.rules import Problem
-from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.environment import PYTHON_ON_PATH, Environment
 from tfdoctor.model.facts import known
-from tfdoctor.model.findings import Severity
-from tfdoctor.model.snapshot import Snapshot
 
 _ACTIVATION_VARIABLES = ("VIRTUAL_ENV", "CONDA_PREFIX")
 

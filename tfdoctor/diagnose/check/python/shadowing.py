@@ -5,16 +5,12 @@ import re
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import listing
-from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, rule, usual_fix
 from tfdoctor.diagnose.check.packages.blame import suspects
 from tfdoctor.diagnose.remedies import Run, SetVariables, without_folder
-from tfdoctor.diagnose.rules import Problem, usual_fix
 from tfdoctor.diagnose.subjects import PackageNamed
-from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.facts import known
-from tfdoctor.model.findings import Severity
 from tfdoctor.model.packages import OutsideFolder, normalised
-from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.steps import ImportOf
 
 

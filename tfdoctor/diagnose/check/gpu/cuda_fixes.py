@@ -2,24 +2,16 @@
 
 from collections.abc import Sequence
 
+from tfdoctor.diagnose import remedies
+from tfdoctor.diagnose.check import Matrix, Snapshot
 from tfdoctor.diagnose.check.gpu.chain import cuda_packages
 from tfdoctor.diagnose.installers import Change
-from tfdoctor.diagnose.remedies import (
-    Install,
-    Remedy,
-    Run,
-    SetVariables,
-    entry_for,
-    search_variable,
-    without_folder,
-)
-from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.diagnose.remedies import Install, Remedy, Run, SetVariables
 from tfdoctor.knowledge.matrix.solve import as_requirements
 from tfdoctor.model.cuda import Library
 from tfdoctor.model.facts import known
 from tfdoctor.model.packages import Package
 from tfdoctor.model.requirements import admits
-from tfdoctor.model.snapshot import Snapshot
 
 
 def with_cuda_extra(tensorflow: Package, matrix: Matrix) -> str:
@@ -72,17 +64,17 @@ def obtain(files: Sequence[str], snapshot: Snapshot, matrix: Matrix) -> Remedy:
         where = ["--prefix", environment.python.prefix, "--channel", "conda-forge"]
         command = ["conda", "install", *where, f"cudatoolkit={cuda}", f"cudnn={cudnn}"]
         return Run(f"{advice}.", command)
-    path = search_variable(environment)
+    path = remedies.search_variable(environment)
     return Remedy(f"{advice}, or load their modules, and put their libraries on {path}.")
 
 
 def replace_copy(library: Library, snapshot: Snapshot, matrix: Matrix) -> Remedy:
     """LD_LIBRARY_PATH outranks pip's copy, so an install alone would change nothing."""
     environment = snapshot.environment
-    entry = entry_for(library.folder, environment)
+    entry = remedies.entry_for(library.folder, environment)
     if entry is None or "/nvidia/" in library.folder:
         return obtain([library.name], snapshot, matrix)
-    fix = without_folder("LD_LIBRARY_PATH", entry, environment)
+    fix = remedies.without_folder("LD_LIBRARY_PATH", entry, environment)
     if sum(copy.name == library.name for copy in known(environment.cuda_libraries)) > 1:
         return fix
     return SetVariables(f"{fix.summary} Then check again, for the copy to install.", fix.values)
