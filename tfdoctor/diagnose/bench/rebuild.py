@@ -3,16 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from tfdoctor.base.wording import figure, listing, times
-from tfdoctor.diagnose.bench import rule
+from tfdoctor.diagnose.bench import BenchResult, Matrix, Problem, Remedy, Severity, rule
 from tfdoctor.diagnose.bench.bazel import build_steps
 from tfdoctor.diagnose.bench.device_and_mode import xla_option_for
-from tfdoctor.diagnose.remedies import Remedy
-from tfdoctor.diagnose.rules import Problem
-from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.variables import ONEDNN_CAPS
 from tfdoctor.model.bench_figures import select, twin, why_too_busy
-from tfdoctor.model.findings import Severity
-from tfdoctor.model.measurements import BenchResult, Measurement
+from tfdoctor.model.measurements import Measurement
 from tfdoctor.model.speed import compare_in_run
 
 _MATTERS = 1.25  # Less headroom than this is not worth hours of building.
@@ -36,17 +32,14 @@ def rebuild(result: BenchResult, matrix: Matrix) -> Iterator[Problem]:
     reached = {wheel: _best_of_the_wheel(result, wheel) for wheel, _ in pairs}
     behind = [(wheel, blas) for wheel, blas in pairs if blas.value >= _MATTERS * reached[wheel]]
     is_clear = all(compare_in_run(blas, wheel) == "faster" for wheel, blas in behind)
-    caps = [
-        name for name in ONEDNN_CAPS if name in result.snapshot.environment.variables and behind
-    ]
-    ways, code = [f"unset {listing(caps)}"] if caps else [], []
+    variables = result.snapshot.environment.variables
+    caps = [name for name in ONEDNN_CAPS if name in variables and behind]
+    ways = [f"unset {listing(caps)}"] if caps else []
+    code = []
     for wheel, _ in pairs:
         switched = twin(one_core, wheel, onednn=True)
-        if (
-            switched
-            and compare_in_run(switched, wheel) == "faster"
-            and switched.value == reached[wheel]
-        ):
+        is_best = switched is not None and switched.value == reached[wheel]
+        if switched and compare_in_run(switched, wheel) == "faster" and is_best:
             ways.append(f"try TF_ENABLE_ONEDNN_OPTS=1 for large {wheel.dtype} products")
     if with_xla := listing(_gains_of_xla(one_core, [wheel for wheel, _ in behind])):
         ways.append(f"use XLA, which gains {with_xla} with no rebuild")
@@ -92,5 +85,5 @@ def _figures(one_core: Sequence[Measurement], wheel: Measurement, blas: Measurem
         "in NumPy's BLAS": blas,
         "at the CPU's peak": next(iter(select(one_core, workload="peak", dtype=blas.dtype)), None),
     }
-    others = listing(f"{figure(one.value)} {name}" for name, one in rivals.items() if one)
+    others = listing(f"{figure(rival.value)} {name}" for name, rival in rivals.items() if rival)
     return f"{wheel.dtype} on one core: {figure(wheel.value)} GFLOP/s, against {others}."

@@ -3,12 +3,7 @@
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import count, figure
-from tfdoctor.diagnose.compare import rule
-from tfdoctor.diagnose.compare.pair import RunPair
-from tfdoctor.diagnose.remedies import Remedy
-from tfdoctor.diagnose.rules import Problem
-from tfdoctor.knowledge.matrix.query import Matrix
-from tfdoctor.model.findings import Severity
+from tfdoctor.diagnose.compare import Matrix, Problem, Remedy, RunPair, Severity, rule
 
 _MOST_LISTED = 8
 
@@ -40,7 +35,8 @@ def unverified(pair: RunPair, matrix: Matrix) -> Iterator[Problem]:
     if pair.most_percent is None:
         return
     reasons = [f"{case} was measured in A only." for case in pair.lost[:_MOST_LISTED]]
-    reasons += [] if pair.common else ["They have no case in common."]
+    if not pair.common:
+        reasons.append("They have no case in common.")
     reasons += [f"{name} was interrupted." for name, run in pair.named if run.was_interrupted]
     if reasons:
         title = f"It cannot be verified that {pair.name} is as fast as A"

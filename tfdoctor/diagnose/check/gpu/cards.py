@@ -4,23 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from tfdoctor.base.wording import count, listing, quote
-from tfdoctor.diagnose.check import rule
-from tfdoctor.diagnose.check.gpu.chain import (
-    GPU,
-    NO_CUDA,
-    PORTABLE_LINK,
-    UNUSED,
-    all_symptoms,
-    ignored_cards,
-)
+from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, rule, usual_fix
+from tfdoctor.diagnose.check.gpu import chain
+from tfdoctor.diagnose.check.gpu.chain import GPU, PORTABLE_LINK
 from tfdoctor.diagnose.remedies import Remedy, Run, SetVariables, run_doctor
-from tfdoctor.diagnose.rules import Problem, usual_fix
 from tfdoctor.diagnose.subjects import Subject
-from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.facts import known, known_or, parse_version
-from tfdoctor.model.findings import Severity
 from tfdoctor.model.gpus import Gpu, Load, cards
-from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.steps import DeviceStart
 
 _COMPLAINT = re.compile(
@@ -52,7 +42,7 @@ def _use_others(gpus: Sequence[Gpu], snapshot: Snapshot, otherwise: Remedy) -> R
 def _symptoms_if_all(gpus: Sequence[Gpu], snapshot: Snapshot) -> list[Subject]:
     """With a sound card beside them, TensorFlow's listing none has another cause."""
     if len(gpus) == len(snapshot.selected_gpus()):
-        return [*all_symptoms(snapshot), NO_CUDA]
+        return [*chain.all_symptoms(snapshot), chain.NO_CUDA]
     return _failed_steps(snapshot)
 
 
@@ -75,7 +65,8 @@ def compute_capability(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     if not built or not (gpus := snapshot.selected_gpus()):
         return
     capabilities = {gpu: parse_version(known(gpu.compute_capability)) for gpu in gpus}
-    tensorflow, span = environment.tensorflow_package(), f"{built[0]} to {built[-1]}"
+    tensorflow = environment.tensorflow_package()
+    span = f"{built[0]} to {built[-1]}"
 
     def evidence(gpu: Gpu) -> str:
         return f"The card has compute capability {capabilities[gpu]}; the build, {span}."
@@ -91,7 +82,7 @@ def compute_capability(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
                     "This finds the newest TensorFlow that can use it.", snapshot, "plan"
                 ),
                 severity=None if is_all else Severity.INFO,
-                accounts_for=[UNUSED] if is_all else [],
+                accounts_for=[chain.UNUSED] if is_all else [],
             )
     if new := [gpu for gpu in gpus if capabilities[gpu].major > built[-1].major]:
         failed = list(environment.live.failed_gpu_ops)
@@ -193,22 +184,23 @@ def ecc_errors(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """A card's memory has had errors that ECC could not correct. Corrected ones are normal."""
     for gpu in snapshot.selected_gpus():
         errors, has_failed = known(gpu.ecc_errors), known(gpu.has_failed_memory)
-        if errors or has_failed:
+        if has_failed:
+            evidence = "It could not replace a bad row of memory."
+            fix = Remedy("Take the card out of service.")
+        elif errors:
+            evidence = f"It has had {count(errors, 'uncorrected error')} since its reset."
             reset = _nvidia_smi([gpu], "--gpu-reset")
-            yield Problem(
-                title=f"GPU {gpu.index} has memory errors",
-                evidence=[
-                    "It could not replace a bad row of memory."
-                    if has_failed
-                    else f"It has had {count(errors or 0, 'uncorrected error')} since its reset."
-                ],
-                culprits=["gpu"],
-                fix=Remedy("Take the card out of service.")
-                if has_failed
-                else Run("Have it reset while idle, and replaced if they return.", reset),
-                severity=Severity.ERROR if has_failed else None,
-                accounts_for=_failed_steps(snapshot),
-            )
+            fix = Run("Have it reset while idle, and replaced if they return.", reset)
+        else:
+            continue
+        yield Problem(
+            title=f"GPU {gpu.index} has memory errors",
+            evidence=[evidence],
+            culprits=["gpu"],
+            fix=fix,
+            severity=Severity.ERROR if has_failed else None,
+            accounts_for=_failed_steps(snapshot),
+        )
 
 
 def _busy(snapshot: Snapshot) -> Iterator[tuple[Gpu, Load]]:
@@ -240,10 +232,8 @@ def slow_link(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """A busy card's PCIe link has a quarter of its speed, or less. An idle link slows by design."""
     for gpu, load in _busy(snapshot):
         halvings = max(0, min(load.max_link_generation - load.link_generation, 8))
-        if (
-            load.link_width
-            and load.link_width / 2**halvings <= _SLOW_LINK_SHARE * load.max_link_width
-        ):
+        width = load.link_width / 2**halvings  # In lanes of its best generation.
+        if load.link_width and width <= _SLOW_LINK_SHARE * load.max_link_width:
             yield Problem(
                 title=f"GPU {gpu.index} has a slow PCIe link",
                 evidence=[
@@ -258,7 +248,7 @@ def slow_link(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
 @rule("gpu.unused", Severity.WARNING, checks=GPU)
 def unused(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """NVIDIA's driver lists a card, but TensorFlow lists no GPU, and no other rule knows why."""
-    if gpus := ignored_cards(snapshot):
+    if gpus := chain.ignored_cards(snapshot):
         environment = snapshot.environment
         log = [line for line in environment.live.output.splitlines() if _COMPLAINT.search(line)]
         code = (
@@ -276,5 +266,5 @@ def unused(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
                 "tfdoctor does not know the cause. This names each library that it tries.",
                 [environment.python.executable, "-c", code],
             ),
-            subject=UNUSED,
+            subject=chain.UNUSED,
         )

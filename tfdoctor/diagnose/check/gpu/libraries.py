@@ -6,17 +6,11 @@ from collections.abc import Iterator
 from packaging.version import Version
 
 from tfdoctor.base.wording import listing, quote
-from tfdoctor.diagnose.check import rule
-from tfdoctor.diagnose.check.gpu.chain import (
-    GPU,
-    PORTABLE_LINK,
-    UNUSED,
-    cuda_packages,
-    has_cuda_libraries,
-    stakes,
-    unproven_cards,
-)
-from tfdoctor.diagnose.check.gpu.remedies import (
+from tfdoctor.diagnose import remedies
+from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, rule, usual_fix
+from tfdoctor.diagnose.check.gpu import chain
+from tfdoctor.diagnose.check.gpu.chain import GPU, PORTABLE_LINK
+from tfdoctor.diagnose.check.gpu.cuda_fixes import (
     cudnn_built_with,
     install_from_pip,
     obtain,
@@ -26,28 +20,17 @@ from tfdoctor.diagnose.check.gpu.remedies import (
     with_packages,
 )
 from tfdoctor.diagnose.installers import Change
-from tfdoctor.diagnose.remedies import (
-    Install,
-    Remedy,
-    SetVariables,
-    entry_for,
-    search_variable,
-    with_folder,
-)
-from tfdoctor.diagnose.rules import Problem, usual_fix
+from tfdoctor.diagnose.remedies import Install, Remedy, SetVariables
 from tfdoctor.diagnose.subjects import CudaPart
-from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.signatures.load import signatures_of
 from tfdoctor.knowledge.signatures.matching import find_in
 from tfdoctor.model.cuda import Library
 from tfdoctor.model.environment import Environment
 from tfdoctor.model.facts import NotKnown, known, known_or, parse_version, require_known
-from tfdoctor.model.findings import Severity
 from tfdoctor.model.gpus import cards
 from tfdoctor.model.live import Failure
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS
 from tfdoctor.model.requirements import admits
-from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.steps import CONVOLUTION, XLA, DeviceStart, OpOn
 
 _LIBRARY_NAME = re.compile(r"lib\w+\.so\.\d+")
@@ -59,9 +42,8 @@ def _stakes_while_unlisted(snapshot: Snapshot, matrix: Matrix) -> Severity | Non
     environment = snapshot.environment
     if any(device.is_gpu for device in known_or(environment.live.devices, ())):
         return None
-    severity, tensorflow = stakes(snapshot, matrix), None
-    if severity is not None:
-        tensorflow = environment.tensorflow_package()
+    severity = chain.stakes(snapshot, matrix)
+    tensorflow = environment.tensorflow_package() if severity is not None else None
     if tensorflow is not None and not tensorflow.is_stock_wheel:
         require_known(environment.live.devices)  # Another build may find them in a way of its own.
     return severity
@@ -74,7 +56,8 @@ def _notes(severity: Severity) -> list[str]:
 @rule("gpu.cpu-only-build", Severity.WARNING, checks=GPU, traits=PORTABLE_LINK)
 def cpu_only_build(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """There is an NVIDIA card, but this TensorFlow was built without CUDA."""
-    environment, gpus = snapshot.environment, unproven_cards(snapshot)
+    environment = snapshot.environment
+    gpus = chain.unproven_cards(snapshot)
     if not gpus or known(environment.tensorflow.cuda) is not None:
         return
     tensorflow = environment.tensorflow_package()
@@ -95,7 +78,7 @@ def cpu_only_build(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         evidence=[f"The machine has {cards(gpus)}, but this build has no CUDA code."],
         culprits=[tensorflow.name],
         fix=fix,
-        accounts_for=[UNUSED],
+        accounts_for=[chain.UNUSED],
     )
 
 
@@ -108,28 +91,33 @@ def library_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     TensorFlow's binary, LD_LIBRARY_PATH (PATH on Windows) and the cache. On a machine without
     a card, this is a warning, and only for an install with TensorFlow's CUDA extra.
     """
-    environment, severity = snapshot.environment, _stakes_while_unlisted(snapshot, matrix)
+    environment = snapshot.environment
+    severity = _stakes_while_unlisted(snapshot, matrix)
     if severity is None:
         return
     needed = known(environment.tensorflow.cuda_libraries)
     if not (missing := [name for name in needed if environment.library(name) is None]):
         return
     found = known(environment.cuda_libraries)
-    folders = {one.name.lower(): one.folder for one in reversed(found)}
+    folders = {copy.name.lower(): copy.folder for copy in reversed(found)}
     absent = [name for name in missing if name.lower() not in folders]
     if absent:
         stems = {re.split(r"\.so|64_", name)[0] for name in absent}
-        others = [one.name for one in found if re.split(r"\.so|64_", one.name)[0] in stems]
-        cuda, cudnn = known(environment.tensorflow.cuda), cudnn_built_with(snapshot, matrix)
+        others = [copy.name for copy in found if re.split(r"\.so|64_", copy.name)[0] in stems]
+        cuda = known(environment.tensorflow.cuda)
+        cudnn = cudnn_built_with(snapshot, matrix)
         evidence = f"It was built for CUDA {cuda} and cuDNN {cudnn}. Not found: {listing(absent)}."
         evidence += f" Of another version: {listing(dict.fromkeys(others))}." if others else ""
-        state, fix = "missing", obtain(absent, snapshot, matrix)
+        state = "missing"
+        fix = obtain(absent, snapshot, matrix)
     else:
         aside = list(dict.fromkeys(folders[name.lower()] for name in missing))
         evidence = f"Installed, but in no folder that this build searches: {listing(missing)}."
         summary = "Add the folders, in your shell or job script."
         state = "off its path"
-        fix = with_folder(summary, search_variable(environment), aside, environment)
+        fix = remedies.with_folder(
+            summary, remedies.search_variable(environment), aside, environment
+        )
     blamed = absent or missing
     subject = f"{blamed[0]} is" if len(blamed) == 1 else "CUDA libraries are"
     yield Problem(
@@ -138,14 +126,15 @@ def library_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         culprits=with_packages(blamed, snapshot, matrix),
         fix=fix,
         severity=severity,
-        accounts_for=[UNUSED, *map(CudaPart, with_packages(blamed, snapshot, matrix))],
+        accounts_for=[chain.UNUSED, *map(CudaPart, with_packages(blamed, snapshot, matrix))],
     )
 
 
 @rule("gpu.library-broken", Severity.ERROR, checks=GPU, traits=PORTABLE_LINK)
 def library_broken(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """A CUDA library is found, but does not load: it is damaged, or one that it needs is wrong."""
-    environment, severity = snapshot.environment, _stakes_while_unlisted(snapshot, matrix)
+    environment = snapshot.environment
+    severity = _stakes_while_unlisted(snapshot, matrix)
     if severity is None:
         return
     needed = known(environment.tensorflow.cuda_libraries)
@@ -159,9 +148,9 @@ def library_broken(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             is_ours = cause in needed or cause.endswith(suffix)
             at_fault.setdefault(cause if is_ours else library.name, library)
     for name, library in at_fault.items():
-        copy = (
-            environment.library(name) if name in needed else _first_on_variable(name, environment)
-        )
+        copy = environment.library(name)
+        if copy and name not in needed and not remedies.entry_for(copy.folder, environment):
+            copy = None  # Of a library that TensorFlow does not name, only a stray copy counts.
         culprits = with_packages([name], snapshot, matrix)
         yield Problem(
             title=f"TensorFlow cannot use a GPU because {name} is missing, damaged or too old",
@@ -173,14 +162,9 @@ def library_broken(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             fix=replace_copy(copy, snapshot, matrix) if copy else obtain([name], snapshot, matrix),
             severity=severity,
             subject=CudaPart(name),
-            accounts_for=[UNUSED, DeviceStart(), *map(CudaPart, culprits[1:])],
+            accounts_for=[chain.UNUSED, DeviceStart(), *map(CudaPart, culprits[1:])],
             tentative=copy is None and name in needed,
         )
-
-
-def _first_on_variable(name: str, environment: Environment) -> Library | None:
-    library = environment.library(name)
-    return library if library and entry_for(library.folder, environment) else None
 
 
 def _failed_ops(environment: Environment, *ops: str) -> dict[OpOn, Failure]:
@@ -189,7 +173,7 @@ def _failed_ops(environment: Environment, *ops: str) -> dict[OpOn, Failure]:
 
 
 def _cudnn(environment: Environment) -> Library | None:
-    names = (one for one in known(environment.tensorflow.cuda_libraries) if "cudnn" in one)
+    names = (name for name in known(environment.tensorflow.cuda_libraries) if "cudnn" in name)
     return environment.library(next(names, ""))
 
 
@@ -197,17 +181,17 @@ def _cudnn(environment: Environment) -> Library | None:
 @usual_fix("Install all of one cuDNN, and put its folder on the library path.")
 def cudnn_incomplete(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """cuDNN's main file is there, but not all the others that it opens for a convolution."""
-    environment, severity = snapshot.environment, stakes(snapshot, matrix)
+    environment = snapshot.environment
+    severity = chain.stakes(snapshot, matrix)
     if severity is None or environment.live.ran_on_a_gpu(CONVOLUTION):
         return
     if (library := _cudnn(environment)) is None:
         return
     major = (known(environment.tensorflow.cudnn) or "").partition(".")[0]
-    parts = (
-        library.name.replace("cudnn", f"cudnn_{one}") for one in matrix.cudnn_parts.get(major, ())
-    )
+    suffixes = matrix.cudnn_parts.get(major, ())
+    parts = (library.name.replace("cudnn", f"cudnn_{suffix}") for suffix in suffixes)
     copies = known(environment.cuda_libraries)
-    found = {one.name for one in copies if one.is_searched or one.folder == library.folder}
+    found = {copy.name for copy in copies if copy.is_searched or copy.folder == library.folder}
     if missing := [part for part in parts if part not in found]:
         yield Problem(
             title=f"cuDNN lacks {missing[0] if len(missing) == 1 else 'some of its files'}",
@@ -229,20 +213,24 @@ def cudnn_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
 
     TensorFlow still lists the GPU, and fails at its first convolution.
     """
-    environment, severity = snapshot.environment, stakes(snapshot, matrix)
+    environment = snapshot.environment
+    severity = chain.stakes(snapshot, matrix)
     if severity is None or environment.live.ran_on_a_gpu(CONVOLUTION):
         return
     library = _cudnn(environment)
     if library is None or library.version is None:
         return
     name = library.name
-    found, built = parse_version(library.version), cudnn_built_with(snapshot, matrix)
+    found = parse_version(library.version)
+    built = cudnn_built_with(snapshot, matrix)
     failed = _failed_ops(environment, CONVOLUTION, XLA)
     for failure in failed.values():
         if logged := find_in(failure.output, signatures_of(cudnn_mismatch.id, "cudnn-version")):
             built = logged.groups["built"]
-    cuda, floor = parse_version(known(environment.tensorflow.cuda) or ""), matrix.cudnn_floor
-    culprits, fix = with_packages([name], snapshot, matrix), replace_copy(library, snapshot, matrix)
+    cuda = parse_version(known(environment.tensorflow.cuda) or "")
+    floor = matrix.cudnn_floor
+    culprits = with_packages([name], snapshot, matrix)
+    fix = replace_copy(library, snapshot, matrix)
     if found.major != parse_version(built).major or found.minor < parse_version(built).minor:
         why = f"TensorFlow was built with {built}, and refuses an older one."
     elif library.cuda and parse_version(library.cuda).major != cuda.major:
@@ -279,12 +267,10 @@ def xla_tools_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     It needs both to compile for a GPU, which Keras and some plain ops do unasked. It is an error
     once a compiled op has failed.
     """
-    environment, severity = snapshot.environment, stakes(snapshot, matrix)
-    if (
-        severity is None
-        or environment.live.ran_on_a_gpu(XLA)
-        or not has_cuda_libraries(environment)
-    ):
+    environment = snapshot.environment
+    severity = chain.stakes(snapshot, matrix)
+    has_compiled = environment.live.ran_on_a_gpu(XLA)
+    if severity is None or has_compiled or not chain.has_cuda_libraries(environment):
         return
     tools = known(environment.xla_tools)
     failed = _failed_ops(environment, XLA)
@@ -297,20 +283,16 @@ def xla_tools_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     too_old = next(filter(None, logs), None)
     if not lacking and not too_old:
         return
-    compilers = [name for name in cuda_packages(snapshot, matrix) if "nvcc" in name]
-    whole = (
-        one.root
-        for one in tools
-        if {two.name for two in tools if two.root == one.root} >= {"libdevice", "ptxas"}
-    )
-    root = next((one for one in whole if not too_old or "nvcc" in one), None)
-    fix = Remedy(
-        f"Install the compiler of CUDA {known(environment.tensorflow.cuda)}, and check again."
-    )
+    compilers = [name for name in chain.cuda_packages(snapshot, matrix) if "nvcc" in name]
+    with_ptxas = {tool.root for tool in tools if tool.name == "ptxas"}
+    with_both = with_ptxas & {tool.root for tool in tools if tool.name == "libdevice"}
+    whole = (tool.root for tool in tools if tool.root in with_both)
+    root = next((folder for folder in whole if not too_old or "nvcc" in folder), None)
+    cuda = known(environment.tensorflow.cuda)
+    fix = Remedy(f"Install the compiler of CUDA {cuda}, and check again.")
     if root is not None:
-        flags = re.sub(
-            r"--xla_gpu_cuda_data_dir=\S*", "", environment.variables.get("XLA_FLAGS", "")
-        )
+        flags = environment.variables.get("XLA_FLAGS", "")
+        flags = re.sub(r"--xla_gpu_cuda_data_dir=\S*", "", flags)
         value = f"{flags} --xla_gpu_cuda_data_dir={root}".strip()
         fix = SetVariables("Show XLA the folder that has both.", {"XLA_FLAGS": value})
     elif compilers:
@@ -337,20 +319,18 @@ def cuda_package_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Proble
     check in which no GPU ran every op. For a package that one GPU can do without, it is `info`.
     """
     environment, live = snapshot.environment, snapshot.environment.live
-    compilers = {one.name for one in known(environment.packages) if "nvcc" in one.name}
-    if not compilers or compilers.isdisjoint(declared := cuda_packages(snapshot, matrix)):
+    compilers = {package.name for package in known(environment.packages) if "nvcc" in package.name}
+    if not compilers or compilers.isdisjoint(declared := chain.cuda_packages(snapshot, matrix)):
         return
     if live.gpu_works and not live.failed_gpu_ops:
         return
-    essential = tuple(
-        library.package for library in matrix.cuda_libraries if not library.tensorflow
-    )
+    essential = [library.package for library in matrix.cuda_libraries if not library.tensorflow]
     for name, versions in declared.items():
         package = environment.package(name)
         if package is not None and admits(versions, package):
             continue
         require_known(live.imports)
-        matters = package is not None and name.startswith(essential)
+        matters = package is not None and name.startswith(tuple(essential))
         yield Problem(
             title=f"{package} is not what TensorFlow declares" if package else f"{name} is missing",
             evidence=[f"TensorFlow's CUDA extra asks for {name}{versions}."],

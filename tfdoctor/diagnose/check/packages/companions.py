@@ -6,29 +6,20 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
 from tfdoctor.base.wording import listing
-from tfdoctor.diagnose.check import rule
-from tfdoctor.diagnose.check.packages.blame import VERSIONS, with_same_failure
+from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, Trait, rule, usual_fix
+from tfdoctor.diagnose.check.packages.blame import VERSIONS, installed_companions, with_same_failure
 from tfdoctor.diagnose.installers import Change
 from tfdoctor.diagnose.remedies import Install, Remedy
-from tfdoctor.diagnose.rules import Problem, Trait, usual_fix
 from tfdoctor.diagnose.safe_install import install_keeping_tensorflow
 from tfdoctor.diagnose.subjects import PackageNamed
-from tfdoctor.knowledge.matrix.query import Matrix, needs_of, paired_versions
+from tfdoctor.knowledge.matrix import solve
+from tfdoctor.knowledge.matrix.query import needs_of, paired_versions
 from tfdoctor.knowledge.matrix.schema import Companion, Need
-from tfdoctor.knowledge.matrix.solve import (
-    Host,
-    NoFit,
-    as_requirements,
-    companion_versions,
-    newest_first,
-    newest_fit,
-)
-from tfdoctor.model.facts import NotKnown, Unknown, known
-from tfdoctor.model.findings import Severity
+from tfdoctor.knowledge.matrix.solve import Host
+from tfdoctor.model.facts import NotKnown, Unknown
 from tfdoctor.model.live import Failure
 from tfdoctor.model.packages import Package, normalised
 from tfdoctor.model.requirements import admits, lowest
-from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.steps import ImportOf
 
 ANY = SpecifierSet()
@@ -38,7 +29,8 @@ def _unproven(snapshot: Snapshot, matrix: Matrix) -> Iterator[tuple[Companion, P
     """Each installed companion that has not been seen to work, with the import that loads it."""
     environment = snapshot.environment
     for companion in matrix.companions:
-        package, module = environment.package(companion.package), companion.module or "tensorflow"
+        package = environment.package(companion.package)
+        module = companion.module or "tensorflow"
         if package is not None and not environment.live.imported(module):
             yield companion, package, module
 
@@ -100,12 +92,13 @@ def companion_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
 def bring_into_step(
     companion: Companion, tensorflow: Package, snapshot: Snapshot, matrix: Matrix
 ) -> Remedy:
-    host, name = Host.of(snapshot), companion.package
+    host = Host.of(snapshot)
+    name = companion.package
     if companion.builds_from_source:
         return Remedy(f"Build {name} again. {companion.note or ''}".strip())
     try:
-        wanted = companion_versions(matrix, tensorflow.release, {name: ANY}, host)
-    except NoFit:
+        wanted = solve.companion_versions(matrix, tensorflow.release, {name: ANY}, host)
+    except solve.NoFit:
         return _change_tensorflow(name, tensorflow, snapshot, matrix)
     summary = companion_mismatch.fix.summary.format(culprit=name)
     return install_keeping_tensorflow(summary, wanted, snapshot, matrix)
@@ -114,16 +107,15 @@ def bring_into_step(
 def _change_tensorflow(
     name: str, tensorflow: Package, snapshot: Snapshot, matrix: Matrix
 ) -> Remedy:
-    installed = {package.name for package in known(snapshot.environment.packages)}
-    wanted = {one.package: ANY for one in matrix.companions if one.package in installed}
-    fit = newest_fit(matrix, newest_first(matrix), wanted, Host.of(snapshot))
+    wanted = dict.fromkeys(installed_companions(snapshot, matrix), ANY)
+    fit = solve.newest_fit(matrix, solve.newest_first(matrix), wanted, Host.of(snapshot))
     if fit is None or not tensorflow.is_stock_wheel:
         return Remedy(f"Uninstall {name}, or see what it needs with `tfdoctor plan {name}`.")
     release, versions = fit
     return Install(
         f"Uninstall {name} if you do not use it. Otherwise TensorFlow has to change, to "
         f"{release.version}.",
-        Change([f"{tensorflow.name}=={release.version}", *as_requirements(versions)]),
+        Change([f"{tensorflow.name}=={release.version}", *solve.as_requirements(versions)]),
     )
 
 
@@ -141,7 +133,8 @@ def companion_needs(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     for companion, package, module in _unproven(snapshot, matrix):
         if _is_refused(companion, package, _pairs(companion, tensorflow, snapshot)):
             continue
-        host, lacking = Host.of(snapshot), {}
+        host = Host.of(snapshot)
+        lacking = {}
         for need in needs_of(companion, package.release, tensorflow.release, host.python):
             requirement = Requirement(need.requirement)
             found = environment.package(normalised(requirement.name))
@@ -153,8 +146,8 @@ def companion_needs(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             continue
         try:
             asked = {name: versions for name, (_, versions) in lacking.items()}
-            wanted = companion_versions(matrix, tensorflow.release, asked, host)
-        except NoFit:
+            wanted = solve.companion_versions(matrix, tensorflow.release, asked, host)
+        except solve.NoFit:
             continue
         if lacking:
             yield Problem(

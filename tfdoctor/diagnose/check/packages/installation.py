@@ -3,17 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from tfdoctor.base.wording import listing
-from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, rule, usual_fix
 from tfdoctor.diagnose.check.packages.blame import START_AFRESH, VERSIONS
 from tfdoctor.diagnose.installers import Change
 from tfdoctor.diagnose.remedies import Install, Remedy
-from tfdoctor.diagnose.rules import Problem, usual_fix
-from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.facts import known
-from tfdoctor.model.findings import Severity
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS, Package
 from tfdoctor.model.requirements import declared, unmet
-from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.steps import ImportOf
 
 
@@ -61,7 +57,8 @@ def overlapping_tensorflows(snapshot: Snapshot, matrix: Matrix) -> Iterator[Prob
     version it works, but uninstalling either removes the other's files. A stub beside the
     distribution that it installs, as on Windows, is normal.
     """
-    live, copies = snapshot.environment.live, _sharing_a_folder(snapshot)
+    live = snapshot.environment.live
+    copies = _sharing_a_folder(snapshot)
     if len({package.version for package in copies}) > 1:
         best = _best_fitting(copies, snapshot)
         works = live.imported("tensorflow") and not live.failed_imports
@@ -78,7 +75,7 @@ def overlapping_tensorflows(snapshot: Snapshot, matrix: Matrix) -> Iterator[Prob
         )
         return
     names = {package.name for package in copies}
-    if len(names) > 1 and not any(names & declared(one, snapshot).keys() for one in copies):
+    if len(names) > 1 and not any(names & declared(copy, snapshot).keys() for copy in copies):
         yield Problem(
             title=f"{listing(map(str, copies))} share one folder",
             evidence=["That works, but uninstalling one removes the other's files too."],

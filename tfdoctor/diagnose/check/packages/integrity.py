@@ -3,19 +3,15 @@
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import count
-from tfdoctor.diagnose.check import rule
+from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, rule, usual_fix
 from tfdoctor.diagnose.check.packages.blame import START_AFRESH, VERSIONS, suspects
 from tfdoctor.diagnose.installers import Change, deletion
 from tfdoctor.diagnose.remedies import Install, Run
-from tfdoctor.diagnose.rules import Problem, usual_fix
 from tfdoctor.diagnose.subjects import PackageNamed
-from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.environment import BACKUP_FOLDER
 from tfdoctor.model.facts import known, known_or
-from tfdoctor.model.findings import Severity
 from tfdoctor.model.live import SIGNALS_OF_A_DAMAGED_LIBRARY, Damage, Failure
 from tfdoctor.model.packages import normalised
-from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.steps import ImportOf
 
 
@@ -29,9 +25,10 @@ def pip_over_conda(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     environment = snapshot.environment
     if environment.python.layout != "conda":
         return
-    condas = {normalised(one.name): one for one in known(environment.conda_packages)}
+    condas = {normalised(record.name): record for record in known(environment.conda_packages)}
     for name, modules in suspects(snapshot, matrix).items():
-        package, record = environment.package(name), condas.get(name)
+        package = environment.package(name)
+        record = condas.get(name)
         if not package or not record or package.installer not in ("pip", "uv"):
             continue
         if package.version != record.version:
