@@ -9,7 +9,8 @@ import pytest
 from tests.support.program import REPOSITORY
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
-
+# Its commands change the repository, so they are not run.
+CONTRIBUTING = REPOSITORY / "CONTRIBUTING.md"
 
 SCHEMA = REPOSITORY / "docs" / "schema.json"
 

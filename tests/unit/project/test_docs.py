@@ -7,7 +7,7 @@ import shlex
 import click
 import pytest
 
-from tests.support.docs import PAGES, lines
+from tests.support.docs import CONTRIBUTING, PAGES, lines
 from tests.support.in_process import invoke
 from tests.support.judging import explained
 from tests.support.logs import LOGS
@@ -27,7 +27,7 @@ def test_each_command_has_only_options_that_exist(line):
     assert tfdoctor.get_command(context, name).make_context(name, arguments, context).params
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, CONTRIBUTING], ids=lambda page: page.name)
 def test_each_link_leads_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         headings = re.findall(r"(?m)^#+ (.*)", (page.parent / (file or page.name)).read_text())
@@ -35,6 +35,20 @@ def test_each_link_leads_somewhere(page):
             re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
         ]
         assert anchor in ("", *anchors), (file, anchor)
+
+
+@pytest.mark.parametrize("page", [*PAGES, CONTRIBUTING], ids=lambda page: page.name)
+def test_each_path_in_the_repository_exists(page):
+    # An example whose first line is only a path is a file for the reader to create.
+    text = re.sub(r"```python\n# \S+\n", "", page.read_text())
+    folders = r"tfdoctor|tests|scripts|benchmarks|docs|\.ci|\.github"
+    paths = re.findall(rf"(?<![\w/.-])(?:{folders})/[\w/.-]*[\w/]", text)
+    assert [path for path in paths if not (REPOSITORY / path).exists()] == []
+
+
+def test_only_the_page_on_testing_names_the_data_outside_the_repository():
+    naming_it = {page.name for page in [*PAGES, CONTRIBUTING] if "../shared" in page.read_text()}
+    assert naming_it <= {"testing.md"}
 
 
 def test_the_manual_shows_real_output():
