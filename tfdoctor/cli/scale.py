@@ -3,15 +3,9 @@ from pathlib import Path
 
 import click
 
+from tfdoctor.cli import options
 from tfdoctor.cli.launcher_options import launcher_options
-from tfdoctor.cli.options import (
-    PATH,
-    OutputOptions,
-    choice,
-    file_option,
-    html_option,
-    output_options,
-)
+from tfdoctor.cli.options import OutputOptions
 from tfdoctor.cli.target_options import target_options
 from tfdoctor.commands.launcher import LauncherOptions
 from tfdoctor.commands.scale import measure_scaling, read_scaling
@@ -30,8 +24,10 @@ def _parse_workers(_: click.Context, __: click.Parameter, text: str | None) -> l
 
 
 @click.command()
-@file_option("--log", multiple=True, metavar="FILE...", help="Read these logs, and train nothing.")
-@click.argument("more_logs", nargs=-1, type=PATH, metavar="")
+@options.file_option(
+    "--log", multiple=True, metavar="FILE...", help="Read these logs, and train nothing."
+)
+@click.argument("more_logs", nargs=-1, type=options.PATH, metavar="")
 @click.option(
     "--skip-epochs",
     default=2,
@@ -45,7 +41,7 @@ def _parse_workers(_: click.Context, __: click.Parameter, text: str | None) -> l
     callback=_parse_workers,
     help="Train on 1, 2, 4, ... N workers, or on a list such as 1,3,6. With --log, each run's.",
 )
-@click.option("--model", default="small", type=choice(MODELS), show_default=True)
+@click.option("--model", default="small", type=options.choice(MODELS), show_default=True)
 @click.option(
     "--batch-size",
     type=click.IntRange(1, 1 << 20),
@@ -53,13 +49,13 @@ def _parse_workers(_: click.Context, __: click.Parameter, text: str | None) -> l
 )
 @click.option(
     "--strategy",
-    type=choice(list(STRATEGIES)),
+    type=options.choice(list(STRATEGIES)),
     help="Default: mirrored, and also horovod where it is installed.",
 )
 @launcher_options("local", "slurm", "mpirun")
 @target_options
-@output_options
-@html_option
+@options.output_options
+@options.html_option
 def scale(
     log: tuple[Path, ...],
     more_logs: tuple[Path, ...],

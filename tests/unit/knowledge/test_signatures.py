@@ -87,7 +87,12 @@ def test_signatures_on_public_reports(shared):
         "protobuf-mismatch": "packages.protobuf-mismatch",
         "glibc-or-libstdcxx-too-old": "platform.old-library",
     }
+    # Those that the rules of `check` hold against a failed import.
+    by_text = {
+        rule: [sign for sign in signatures_of(rule) if sign.versions or sign.name == "old-library"]
+        for rule in rules.values()
+    }
     for report in reports:
-        found = {rule for rule in rules.values() if find_in(report["log"], signatures_of(rule))}
+        found = {rule for rule in rules.values() if find_in(report["log"], by_text[rule])}
         expected = {rules[report["family"]]} if report["family"] in rules else set()
         assert found == expected, report["id"]

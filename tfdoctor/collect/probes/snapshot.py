@@ -158,9 +158,8 @@ def _finish_live_probe(
     present = (companion for companion in matrix.companions if companion.package in installed)
     companions = [companion.module for companion in present if companion.module]
     only_gpus = gpus_to_touch(machine.gpus, environment.variables.get("CUDA_VISIBLE_DEVICES"))
-    gpu_ops = (
-        ["convolution", "XLA"] if isinstance(environment.tensorflow.cuda, str) else ["convolution"]
-    )
+    is_cuda_build = isinstance(environment.tensorflow.cuda, str)
+    gpu_ops = ["convolution", "XLA"] if is_cuda_build else ["convolution"]
     return tensorflow.examine(imported, companions, only_gpus, gpu_ops)
 
 

@@ -9,7 +9,6 @@ allocation.address-space:
     culprits: [RLIMIT_AS]
     fix_note: Move an environment off a noexec file system.
     ambiguous: true
-
   - name: reservation-failed
     pattern: >-
       (?-i:failed to map segment|cannot map zero-fill|MemoryError|bad_alloc|[Cc]annot allocate
@@ -33,7 +32,6 @@ allocation.out-of-memory:
     culprits: [memory]
     fix: Ask for more with --mem, or hold less data in memory.
     confirmed_by: [allocation.memory-limit]
-
   - name: oom-kill
     phrases:
       - "Out of memory: Kill"
@@ -56,7 +54,6 @@ allocation.out-of-memory:
     culprits: [memory]
     fix: Raise that limit, or hold less data in memory.
     confirmed_by: [allocation.memory-limit, allocation.swapping]
-
   - name: host-tensor
     phrases:
       - OOM when allocating
@@ -72,7 +69,6 @@ allocation.out-of-memory:
     culprits: [memory]
     fix: Make that tensor or the batch smaller, or use more memory.
     confirmed_by: [allocation.memory-limit, allocation.address-space]
-
   - name: no-host-memory
     phrases:
       - Error
@@ -88,7 +84,6 @@ allocation.out-of-memory:
     fix: Hold less data in memory, or raise the limit.
     ambiguous: true
     confirmed_by: [allocation.memory-limit, allocation.address-space]
-
   - name: pinned-memory
     severity: warning
     phrases: [could not allocate pinned host memory, "bytes on host: CUDA_ERROR_OUT_OF_MEMORY"]
@@ -96,7 +91,6 @@ allocation.out-of-memory:
     meaning: It uses that to copy to the GPU, and tries again with less. GPU memory is not short.
     culprits: [memory]
     fix: Feed the data in smaller pieces.
-
   - name: killed
     phrases:
       - Killed
@@ -117,7 +111,6 @@ allocation.out-of-memory:
     lookup: killed
     follows: [allocation.out-of-memory]
     confirmed_by: [allocation.memory-limit, allocation.swapping]
-
   - name: large-allocation
     harmless: true
     phrases: ["% of free system memory", "% of system memory"]
@@ -135,7 +128,6 @@ allocation.process-limit:
     meaning: An old Docker's seccomp filter refuses the call that a newer glibc uses for it.
     culprits: [seccomp]
     fix: Upgrade Docker and libseccomp, or use an image with an older system.
-
   - name: thread-creation
     phrases:
       - creation via pthread_create
@@ -164,7 +156,6 @@ allocation.process-limit:
       - TF_NUM_INTEROP_THREADS=1
     ambiguous: true
     confirmed_by: [allocation.address-space, threads.oversubscribed]
-
   - name: openblas-threads
     phrases: [you tried to start too many threads, you tried to allocate too many memory regions]
     title: OpenBLAS stops the process, since too many threads call it
@@ -172,14 +163,12 @@ allocation.process-limit:
     culprits: [threads]
     fix: Cap the pools; set these to the CPUs that each process may use.
     variables: [OMP_NUM_THREADS=1, OPENBLAS_NUM_THREADS=1]
-
   - name: thread-not-started
     pattern: "pthread_create\\S* failed|Thread creation failed|OMP: Error #34|can't start new thread"
 
 allocation.open-files:
   - name: open-files
     phrases: [Too many open files]
-    pattern: Too many open files
     title: The process has reached its limit on open files
     meaning: A file could not be opened.
     culprits: [open-files]

@@ -9,7 +9,6 @@ cpu.emulated:
     culprits: [python]
     fix: Make a new environment from an arm64 Python. For such a one, this prints arm64.
     commands: ['{python} -c "import platform; print(platform.machine())"']
-
   - name: qemu
     phrases: ["qemu: uncaught target signal", "rosetta error: ", "bucket_limits_[i] > bucket_limits_"]
     pattern: >-
@@ -21,7 +20,6 @@ cpu.emulated:
       it wrong, and TensorFlow dies as it is imported.
     culprits: [python]
     fix: Use an arm64 image, such as python's own, and install TensorFlow into it with pip.
-
   - name: amd64-image
     severity: warning
     phrases: [does not match the detected host platform]
@@ -30,7 +28,6 @@ cpu.emulated:
     meaning: That is slow, and where the emulator lacks AVX, TensorFlow dies as it is imported.
     culprits: [python]
     fix: Use an arm64 image, such as python's own, and install TensorFlow into it with pip.
-
   - name: rosetta
     phrases:
       - was compiled to use
@@ -45,7 +42,6 @@ cpu.emulated:
     commands: ['{python} -c "import platform; print(platform.machine())"']
     ambiguous: true
     confirmed_by: [cpu.missing-instructions]
-
   - name: mac-illegal-instruction
     phrases: [illegal hardware instruction, "Illegal instruction: 4"]
     pattern: 'illegal hardware instruction(?!\s*\(core dumped)|Illegal instruction: 4\b'
@@ -70,7 +66,6 @@ cpu.missing-instructions:
     culprits: [cpu]
     follows: [cpu.emulated]
     confirmed_by: [cpu.emulated]
-
   - name: jaxlib-avx
     phrases: [jaxlib was built using AVX instructions]
     title: This CPU lacks AVX, which jaxlib was compiled to use
@@ -78,7 +73,6 @@ cpu.missing-instructions:
     culprits: [cpu]
     follows: [cpu.emulated]
     confirmed_by: [cpu.emulated]
-
   - name: illegal-instruction
     phrases:
       - Illegal instruction
@@ -119,6 +113,5 @@ cpu.rebuild-notice:
       - TensorFlow library wasn't compiled to use
     title: "Harmless: the advice to rebuild TensorFlow"
     meaning: Matrix products and convolutions pick their CPU instructions at run time anyway.
-
   - name: avx512-advice
     pattern: "(?:following (?:CPU )?instructions|not compiled to use)[^\\n]*AVX512"

@@ -9,7 +9,6 @@ distributed.horovod-tensorflow:
     meaning: Its extension works only with the TensorFlow that it was compiled against.
     culprits: [horovod]
     lookup: horovod
-
   - name: horovod-not-built
     phrases: [horovod.tensorflow has not been built]
     title: Horovod was built without TensorFlow
@@ -19,7 +18,6 @@ distributed.horovod-tensorflow:
     culprits: [horovod]
     fix_note: Run from outside any checkout.
     lookup: horovod
-
   - name: horovod-symbol
     phrases: [undefined symbol, Symbol not found]
     pattern: >-
@@ -29,7 +27,6 @@ distributed.horovod-tensorflow:
     meaning: Its extension calls a function that this TensorFlow does not have.
     culprits: [horovod]
     lookup: horovod
-
   - name: horovod-differs
     phrases: [HorovodVersionMismatchError, libtensorflow_framework.so]
     pattern: >-
@@ -59,7 +56,6 @@ distributed.nccl-failed:
     code:
       - "strategy = tf.distribute.MirroredStrategy("
       - "    cross_device_ops=tf.distribute.HierarchicalCopyAllReduce())"
-
   - name: nccl-shared-memory
     phrases: [creating shared memory segment, NCCL WARN]
     pattern: >-
@@ -70,7 +66,6 @@ distributed.nccl-failed:
     culprits: [nccl, /dev/shm]
     fix: Start the container with --shm-size=1g, or --ipc=host.
     confirmed_by: [allocation.shared-memory]
-
   - name: nccl-infiniband
     phrases: [NCCL WARN]
     pattern: NCCL WARN Call to ibv_(?:create|reg)_\w+? failed
@@ -79,7 +74,6 @@ distributed.nccl-failed:
     culprits: [nccl, memlock]
     fix: Raise it in the job script. On a single node, NCCL_IB_DISABLE=1 also serves.
     commands: [ulimit -l unlimited]
-
   - name: nccl-network
     phrases: [NCCL WARN]
     pattern: NCCL WARN.{0,40}?(?:Connect to \S{1,60} failed|no socket interface found)
@@ -87,7 +81,6 @@ distributed.nccl-failed:
     meaning: It chose an interface that the other nodes do not share, or that rank has died.
     culprits: [nccl, NCCL_SOCKET_IFNAME]
     fix: Name the cluster's own interface in NCCL_SOCKET_IFNAME, and read the other rank's log.
-
   - name: nccl-failed
     phrases:
       - ncclCommInitRank failed
@@ -122,7 +115,6 @@ distributed.nccl-failed:
       - gpu.driver-mismatch
       - gpu.out-of-memory
     confirmed_by: [allocation.shared-memory, distributed.shared-gpu]
-
   - name: nccl-warning
     severity: warning
     phrases: [NCCL WARN]

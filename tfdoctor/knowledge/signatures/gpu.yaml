@@ -9,7 +9,6 @@ gpu.driver-mismatch:
       The driver was upgraded without a reboot, or a container or a module brings a libcuda of
       its own.
     culprits: [nvidia-driver]
-
   - name: driver-versions-listed
     phrases: [libcuda reported version is]
     pattern: 'libcuda reported version is: (?P<library>\d+(?:\.\d+)+)'
@@ -21,7 +20,6 @@ gpu.driver-mismatch:
       its own.
     culprits: [nvidia-driver]
     lookup: driver-versions
-
   - name: driver-mismatch
     phrases:
       - Driver/library version mismatch
@@ -56,7 +54,6 @@ gpu.driver-too-old:
     lookup: driver-floor
     follows: [gpu.driver-mismatch]
     confirmed_by: [gpu.driver-library-missing]
-
   - name: ptx-newer-than-driver
     phrases:
       - CUDA_ERROR_UNSUPPORTED_PTX_VERSION
@@ -66,7 +63,6 @@ gpu.driver-too-old:
     culprits: [nvidia-driver]
     fix: Upgrade the driver.
     follows: [gpu.driver-mismatch]
-
   - name: driver-older-than-ptxas
     harmless: true
     phrases: [The NVIDIA driver's CUDA version is]
@@ -90,7 +86,6 @@ gpu.driver-library-missing:
     survivable: true
     ambiguous: true
     confirmed_by: [gpu.kernel-module-missing, gpu.wsl-linux-driver, gpu.hidden, platform.wsl1]
-
   - name: driver-library-needed
     phrases:
       - cannot open shared object file
@@ -106,7 +101,6 @@ gpu.driver-library-missing:
     culprits: [libcuda.so.1]
     ambiguous: true
     confirmed_by: [gpu.kernel-module-missing, gpu.wsl-linux-driver]
-
   - name: driver-stub
     phrases: [CUDA_ERROR_STUB_LIBRARY, CUDA driver is a stub library, failed call to cuInit]
     pattern: 'CUDA_ERROR_STUB_LIBRARY|CUDA driver is a stub library|cuInit: UNKNOWN ERROR \(34\)'
@@ -115,7 +109,6 @@ gpu.driver-library-missing:
     culprits: [libcuda.so.1, LD_LIBRARY_PATH]
     fix: Take the folder named `stubs` off LD_LIBRARY_PATH. In a container, pass the GPU in.
     survivable: true
-
   - name: no-driver
     severity: info
     phrases:
@@ -147,7 +140,6 @@ gpu.cuda-start-failed:
     commands: [wsl --update]
     ambiguous: true
     confirmed_by: [gpu.wsl-linux-driver, platform.wsl1]
-
   - name: driver-part-missing
     phrases: [failed call to cuInit]
     pattern: >-
@@ -161,7 +153,6 @@ gpu.cuda-start-failed:
     survivable: true
     ambiguous: true
     confirmed_by: [gpu.wsl-linux-driver]
-
   - name: cuda-start-failed
     phrases: [failed call to cuInit]
     pattern: >-
@@ -186,7 +177,6 @@ gpu.hidden:
     meaning: That is the usual way to ask for the CPU, and is harmless if it was meant.
     culprits: [CUDA_VISIBLE_DEVICES]
     fix: To use a GPU, unset it, also in the script; in a job, request a GPU.
-
   - name: no-device
     severity: warning
     phrases:
@@ -233,7 +223,6 @@ gpu.library-missing:
     lookup: cuda-libraries
     survivable: true
     confirmed_by: [gpu.library-broken]
-
   - name: library-unnamed
     phrases:
       - Cannot dlopen some GPU libraries
@@ -244,14 +233,12 @@ gpu.library-missing:
     lookup: cuda-libraries
     survivable: true
     confirmed_by: [gpu.library-broken]
-
   - name: library-in-old-release
     phrases: [cudaGetErrorString symbol not found, Unable to load cuDNN DSO]
     title: TensorFlow cannot use the GPU, since a CUDA library does not load
     meaning: The library is not installed, is for another CUDA, or is off the path.
     culprits: [cuda]
     ambiguous: true
-
   - name: library-runtime
     phrases: [Could not load dynamic library]
     pattern: Could not load dynamic library '(?:lib)?cudart[\w.]*'
@@ -262,7 +249,6 @@ gpu.library-missing:
     lookup: cuda-libraries
     survivable: true
     confirmed_by: [gpu.library-broken]
-
   - name: library-at-import
     phrases: [cannot open shared object file, "ImportError: Could not find 'cud"]
     pattern: >-
@@ -270,7 +256,6 @@ gpu.library-missing:
     title: The import stops, since a CUDA library does not load
     meaning: This build is linked to it.
     lookup: cuda-libraries
-
   - name: library-at-first-use
     phrases: [Could not load library, Could not locate cublas]
     pattern: Could not (?:load library|locate) (?P<library>(?:lib)?cublas\w*\.(?:so(?:\.\d+)*|dll))
@@ -279,7 +264,6 @@ gpu.library-missing:
     culprits: ["{library}"]
     fix: Install the cuDNN build for this TensorFlow's CUDA, and all of that CUDA.
     ambiguous: true
-
   - name: extra-unknown
     severity: warning
     phrases: [does not provide the extra 'and-cuda', does not have an extra named `and-cuda`]
@@ -303,7 +287,6 @@ gpu.cudnn-incomplete:
     notes: ["It needs {lacking}, which is not found."]
     culprits: ["{library}"]
     ambiguous: true
-
   - name: cudnn-symbol
     phrases: [Cannot load symbol cudnn, Could not load symbol cudnn]
     unless: [driver-library-needed]
@@ -311,7 +294,6 @@ gpu.cudnn-incomplete:
     meaning: It is missing or off the path, or is of another cuDNN version than the rest.
     culprits: [cudnn]
     ambiguous: true
-
   - name: zlib
     phrases: [Could not locate zlibwapi.dll]
     title: The CUDA library cuDNN needs zlibwapi.dll, which is not found
@@ -331,7 +313,6 @@ gpu.cudnn-mismatch:
       one, or another major version.
     culprits: [cudnn]
     lookup: cudnn
-
   - name: cudnn-old-version
     phrases:
       - Loaded runtime CuDNN library
@@ -342,7 +323,6 @@ gpu.cudnn-mismatch:
     title: cuDNN {loaded} is loaded, but this TensorFlow needs {built}
     meaning: It refuses another cuDNN version than it was built with.
     culprits: [cudnn]
-
   - name: cudnn-differs
     phrases:
       - Loaded runtime CuDNN library
@@ -366,7 +346,6 @@ gpu.xla-tools-missing:
     meaning: That file, in nvvm/libdevice, comes with CUDA's compiler, as ptxas does.
     culprits: [libdevice]
     lookup: xla-tools
-
   - name: libdevice-folder
     severity: warning
     phrases: [Can't find libdevice, uses routines from libdevice]
@@ -374,7 +353,6 @@ gpu.xla-tools-missing:
     meaning: That file, in nvvm/libdevice, comes with CUDA's compiler, as ptxas does.
     culprits: [libdevice]
     lookup: xla-tools
-
   - name: ptxas-card
     severity: warning
     phrases: [is not defined for option 'gpu-name']
@@ -385,7 +363,6 @@ gpu.xla-tools-missing:
       place, the start is slow but the result is right.
     culprits: [ptxas]
     fix: Put the ptxas of a CUDA that knows this card first on PATH.
-
   - name: ptxas-old
     severity: warning
     phrases:
@@ -405,7 +382,6 @@ gpu.xla-tools-missing:
     culprits: [ptxas]
     fix: Put the ptxas of a newer CUDA first on PATH.
     follows: [gpu.compute-capability]
-
   - name: ptxas-fatal
     phrases: [No PTX compilation provider is available, Failed to launch ptxas]
     pattern: >-
@@ -414,7 +390,6 @@ gpu.xla-tools-missing:
     meaning: ptxas comes with CUDA's compiler, and not with its run-time libraries.
     culprits: [ptxas]
     lookup: xla-tools
-
   - name: ptxas-missing
     severity: warning
     phrases:
@@ -439,7 +414,6 @@ gpu.xla-tools-missing:
       compiles in its place, the run is only slower to start.
     culprits: [ptxas]
     lookup: xla-tools
-
   - name: ptxas-failed
     severity: warning
     phrases:
@@ -455,7 +429,6 @@ gpu.xla-tools-missing:
     fix: Put the ptxas of this TensorFlow's CUDA first on PATH.
     follows: [gpu.compute-capability]
     ambiguous: true
-
   - name: jit-failed
     phrases: [JIT compilation failed]
     pattern: (?<!PTX\s)JIT compilation failed
@@ -477,7 +450,6 @@ gpu.compute-capability:
     culprits: [gpu]
     fix: Use a newer GPU or the CPU, or a TensorFlow that is built for this card.
     survivable: true
-
   - name: card-ignored
     phrases: [with Cuda compute capability]
     pattern: with Cuda compute capability (?P<capability>\d+\.\d)
@@ -487,7 +459,6 @@ gpu.compute-capability:
     culprits: [gpu]
     fix: Use a newer GPU or the CPU, or a TensorFlow that is built for this card.
     survivable: true
-
   - name: no-kernels
     phrases:
       - CUDA_ERROR_INVALID_PTX
@@ -503,7 +474,6 @@ gpu.compute-capability:
     culprits: [tensorflow]
     lookup: compute-capability
     follows: [gpu.driver-too-old]
-
   - name: card-too-new
     severity: warning
     phrases: [not built with CUDA kernel binaries compatible]
@@ -513,7 +483,6 @@ gpu.compute-capability:
     meaning: The driver compiles them at the first run, which can take half an hour, or fail.
     culprits: [tensorflow]
     lookup: compute-capability
-
   - name: kernels-from-ptx
     severity: warning
     phrases: [not built with CUDA kernel binaries, CUDA kernels will be jit-compiled from PTX]
@@ -521,7 +490,6 @@ gpu.compute-capability:
     meaning: The driver compiles them at the first run, which can take half an hour, or fail.
     culprits: [tensorflow]
     lookup: compute-capability
-
   - name: card-unknown-to-xla
     severity: warning
     phrases:
@@ -566,7 +534,6 @@ gpu.out-of-memory:
       - 'with tf.device("CPU"):'
       - "    dataset = tf.data.Dataset.from_tensor_slices((x, y)).batch(32)"
     confirmed_by: [gpu.memory-full]
-
   - name: gpu-oom
     phrases:
       - OOM when allocating
@@ -592,7 +559,6 @@ gpu.out-of-memory:
     fix: Use a smaller batch or input. This shows whether other processes hold the card.
     commands: [nvidia-smi]
     confirmed_by: [gpu.memory-full]
-
   - name: gpu-full-at-start
     phrases:
       - "Status: out of memory"
@@ -607,7 +573,6 @@ gpu.out-of-memory:
     fix: End other processes on the card, and turn on memory growth.
     variables: [TF_FORCE_GPU_ALLOW_GROWTH=true]
     confirmed_by: [gpu.memory-full]
-
   - name: cudnn-handle
     phrases: [Could not create cudnn handle, failed to create cublas handle]
     title: cuDNN or cuBLAS could not start, most often for lack of GPU memory
@@ -620,7 +585,6 @@ gpu.out-of-memory:
     follows: [gpu.cudnn-mismatch, gpu.cudnn-incomplete, gpu.driver-too-old, gpu.driver-mismatch]
     ambiguous: true
     confirmed_by: [gpu.memory-full, gpu.cudnn-mismatch, gpu.driver-too-old]
-
   - name: resource-exhausted
     phrases: [ResourceExhaustedError]
     pattern: >-
@@ -631,7 +595,6 @@ gpu.out-of-memory:
     meaning: The end of the message, which this log lacks, says which.
     culprits: [gpu-memory]
     fix: If it is GPU memory, use a smaller batch or input.
-
   - name: gpu-memory-short
     severity: warning
     phrases:
@@ -654,7 +617,6 @@ gpu.out-of-memory:
     fix: Use a smaller batch, end other processes on the card, or turn on memory growth.
     variables: [TF_FORCE_GPU_ALLOW_GROWTH=true]
     confirmed_by: [gpu.memory-full]
-
   - name: scratch-memory
     harmless: true
     phrases:

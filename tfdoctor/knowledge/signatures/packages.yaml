@@ -23,7 +23,6 @@ packages.numpy-abi:
     versions: "<2"
     stale_caller: true
     lookup: stale-caller
-
   - name: numpy-2-removal
     phrases: [was removed in the NumPy]
     pattern: '`np\.(?P<name>\w+)` was removed in the NumPy (?P<release>\d+\.\d+) release'
@@ -33,7 +32,6 @@ packages.numpy-abi:
     versions: "<{release}"
     stale_caller: true
     lookup: stale-caller
-
   - name: numpy-alias
     phrases:
       - module 'numpy' has no attribute
@@ -47,7 +45,6 @@ packages.numpy-abi:
     versions: "<1.24"
     stale_caller: true
     lookup: stale-caller
-
   - name: numpy-removal
     phrases:
       - module 'numpy' has no attribute
@@ -67,7 +64,6 @@ packages.numpy-abi:
     fix: Install a NumPy in the range that TensorFlow declares, or upgrade that package.
     ambiguous: true
     confirmed_by: [packages.unmet-requirement]
-
   - name: numpy-too-old
     phrases:
       - module compiled against API version
@@ -89,7 +85,6 @@ packages.numpy-abi:
     fix: Upgrade NumPy, as far as this TensorFlow allows.
     ambiguous: true
     confirmed_by: [packages.unmet-requirement]
-
   - name: unconvertible-type
     phrases:
       - Unable to convert function return value to a Python type
@@ -123,7 +118,6 @@ packages.protobuf-mismatch:
     stale_caller: true
     fix: Install an older protobuf, or upgrade that package.
     lookup: stale-caller
-
   - name: protobuf-code-too-old
     phrases: [Protobuf Gencode/Runtime]
     pattern: >-
@@ -134,7 +128,6 @@ packages.protobuf-mismatch:
     culprits: [protobuf]
     fix: Install a protobuf that fits, or another release of the package that owns that code.
     lookup: protobuf-gencode
-
   - name: protobuf-new-code
     phrases: [Protobuf Gencode/Runtime]
     pattern: Gencode/Runtime.*gencode (?P<generated>\d+\.\d+\.\d+)
@@ -144,7 +137,6 @@ packages.protobuf-mismatch:
     versions: ">={generated}"
     fix: Install a newer protobuf, or an older release of the package that owns that code.
     lookup: version-range
-
   - name: protobuf-runtime-version
     phrases: [cannot import name 'runtime_version']
     pattern: cannot import name 'runtime_version' from 'google\.protobuf'
@@ -154,7 +146,6 @@ packages.protobuf-mismatch:
     versions: ">=5.27"
     fix: Upgrade protobuf. If TensorFlow forbids that, use an older release of that package.
     lookup: version-range
-
   - name: protobuf-builder
     phrases: [cannot import name 'builder']
     pattern: cannot import name 'builder' from 'google\.protobuf\.internal'
@@ -165,7 +156,6 @@ packages.protobuf-mismatch:
     fix: Upgrade protobuf. If TensorFlow forbids that, use an older release of that package.
     install: ["protobuf>=3.20,<3.21"]  # The old TensorFlows that meet this fail with a later one.
     lookup: version-range
-
   - name: protobuf-removed-api
     severity: warning
     phrases: [has no attribute 'GetPrototype']
@@ -175,7 +165,6 @@ packages.protobuf-mismatch:
     fix: Install an older protobuf, or upgrade the package that calls it.
     install: ["protobuf<6"]
     survivable: true
-
   - name: protobuf-ancient
     phrases:
       - has no attribute '_internal_create_key'
@@ -188,7 +177,6 @@ packages.protobuf-mismatch:
     fix: Upgrade protobuf, within the range that TensorFlow declares.
     ambiguous: true
     confirmed_by: [packages.unmet-requirement]
-
   - name: protobuf-differs
     phrases:
       - google.protobuf
@@ -207,7 +195,6 @@ packages.protobuf-mismatch:
     culprits: [protobuf]
     ambiguous: true
     confirmed_by: [packages.unmet-requirement, packages.damaged-files]
-
   - name: protobuf-in-generated-code
     phrases: [Error]
     pattern: '^(?:Attribute|Type|Import)Error:'
@@ -229,7 +216,6 @@ packages.outside-limit:
     fix: Install the older ml-dtypes, or upgrade TensorFlow and JAX together.
     install: ["ml-dtypes<0.3"]
     confirmed_by: [packages.unmet-requirement, packages.companion-mismatch]
-
   - name: ml-dtypes-too-old
     phrases: [module 'ml_dtypes' has no attribute, from 'ml_dtypes']
     pattern: >-
@@ -242,7 +228,6 @@ packages.outside-limit:
     fix: Upgrade TensorFlow and ml-dtypes together, or install the older JAX or ONNX that fits.
     lookup: jax-pair
     confirmed_by: [packages.unmet-requirement, packages.companion-mismatch]
-
   - name: jax-refuses-ml-dtypes
     phrases: [JAX requires ml_dtypes version]
     pattern: JAX requires ml_dtypes version (?P<needed>\d+(?:\.\d+)+)
@@ -252,7 +237,6 @@ packages.outside-limit:
     fix: Uninstall JAX if you do not use it, install an older one, or upgrade TensorFlow.
     lookup: jax-pair
     confirmed_by: [packages.unmet-requirement, packages.companion-mismatch]
-
   - name: typing-extensions
     phrases: [from 'typing_extensions']
     pattern: cannot import name '(?P<name>\w+)' from 'typing_extensions'
@@ -263,7 +247,6 @@ packages.outside-limit:
     fix: Upgrade it. In a notebook, restart the kernel afterwards.
     commands: ["{python} -m pip install --upgrade typing-extensions"]
     confirmed_by: [packages.unmet-requirement]
-
   - name: h5py-strings
     phrases: ["'str' object has no attribute 'decode'"]
     raised_in: 'keras[/\\]saving[/\\]hdf5_format\.py'
@@ -298,7 +281,6 @@ packages.companion-mismatch:
     notes: ["TensorFlow {tensorflow} is installed."]
     culprits: [tensorflow-probability]
     lookup: companion
-
   - name: tfp-refuses
     phrases: [This version of TensorFlow Probability requires]
     unless: [tfp-too-new]
@@ -306,14 +288,12 @@ packages.companion-mismatch:
     meaning: Its metadata does not say so, so installers take a release that is too new.
     culprits: [tensorflow-probability]
     lookup: companion
-
   - name: tfp-too-old
     phrases: ["Arg specs do not match: original"]
     title: TensorFlow Probability was made for an older TensorFlow
     meaning: It copies TensorFlow's functions, and stops where one has changed since.
     culprits: [tensorflow-probability]
     lookup: companion
-
   - name: tfp-on-keras-3
     phrases: [has no attribute '__internal__']
     pattern: module '[\w.]*keras[\w.]*' has no attribute '__internal__'
@@ -324,7 +304,6 @@ packages.companion-mismatch:
     fix: Install the tensorflow-probability and the tf-keras that go with this TensorFlow.
     lookup: companion
     confirmed_by: [packages.keras-mismatch, packages.companion-needs]
-
   - name: companion-misses-a-name
     phrases: [No module named, cannot import name, has no attribute]
     pattern: >-
@@ -338,7 +317,6 @@ packages.companion-mismatch:
     lookup: companion
     follows: [packages.legacy-keras-missing]
     confirmed_by: [packages.keras-mismatch, packages.companion-needs, packages.damaged-files]
-
   - name: metal-plugin
     phrases: [libmetal_plugin.dylib, "@rpath/_pywrap_tensorflow_internal.so"]
     pattern: >-
@@ -351,7 +329,6 @@ packages.companion-mismatch:
     culprits: [tensorflow-metal]
     fix: Install the pair that belongs together. Without the plug-in, TensorFlow runs on the CPU.
     lookup: companion
-
   - name: plug-in-without-xla
     phrases: [could not find registered platform with id]
     title: XLA is asked to compile for a GPU plug-in, such as tensorflow-metal, that it does not know
@@ -361,14 +338,12 @@ packages.companion-mismatch:
       Install the TensorFlow and the plug-in that are a pair. Until then, pass jit_compile=False,
       or use tf.keras.optimizers.legacy.
     ambiguous: true
-
   - name: metal-registered-twice
     phrases: ['already registered with name: "METAL"']
     title: The tensorflow-metal plug-in is loaded twice
     meaning: Two site-packages folders lead to it, or two copies are installed.
     culprits: [tensorflow-metal]
     fix: Install TensorFlow and tensorflow-metal, once each, into a new environment.
-
   - name: companion-symbol
     severity: warning
     phrases: [undefined symbol, Symbol not found, ".so not found"]
@@ -379,7 +354,6 @@ packages.companion-mismatch:
     meaning: Its library calls a function that this TensorFlow does not have, so its ops fail.
     culprits: ["{package}"]
     lookup: companion
-
   - name: io-library
     severity: warning
     phrases: ["unable to open file: libtensorflow_io"]
@@ -388,7 +362,6 @@ packages.companion-mismatch:
     culprits: [tensorflow-io]
     fix: If you use its ops, install the tensorflow-io that was made for this TensorFlow.
     lookup: companion
-
   - name: addons-unsupported
     severity: warning
     phrases: [Tensorflow Addons supports using Python ops]
@@ -399,7 +372,6 @@ packages.companion-mismatch:
     fix: Install the tensorflow-addons that was made for this TensorFlow, if there is one.
     lookup: companion
     follows: [packages.keras-2-code]
-
   - name: custom-op-symbol
     phrases: [undefined symbol]
     pattern: >-
@@ -409,7 +381,6 @@ packages.companion-mismatch:
     meaning: It calls a function that this TensorFlow does not have, or has under another C++ ABI.
     culprits: ["{library}"]
     fix: Install the release of its package that was made for this TensorFlow, or compile it again.
-
   - name: framework-library
     phrases: [libtensorflow_framework.so]
     pattern: 'NotFoundError: libtensorflow_framework\.so[.\d]*: cannot open shared object file'
@@ -453,7 +424,6 @@ packages.companion-needs:
     fix: Install the tf-keras of this TensorFlow's version.
     lookup: companion
     follows: [packages.legacy-keras-missing]
-
   - name: undeclared-need
     phrases: [No module named]
     pattern: No module named '(?P<module>distutils|pkg_resources|importlib_resources)'
@@ -470,7 +440,6 @@ packages.keras-mismatch:
     fix: Install the Keras that this TensorFlow declares, and the tf-keras of its version.
     ambiguous: true
     confirmed_by: [packages.companion-mismatch]
-
   - name: keras-of-another-release
     phrases: [Another metric with the same name, cannot import name 'dtensor']
     pattern: >-
@@ -481,7 +450,6 @@ packages.keras-mismatch:
     culprits: [keras]
     fix: Remove any keras-nightly, and install the Keras with TensorFlow's version number.
     ambiguous: true
-
   - name: keras-3-on-2
     phrases:
       - "Unrecognized keyword arguments: ['batch_shape'"
@@ -517,7 +485,6 @@ packages.keras-2-code:
     variables: [TF_USE_LEGACY_KERAS=1]
     lookup: keras-2
     follows: [packages.legacy-keras-missing, packages.companion-needs]
-
   - name: keras-layer-refused
     phrases: [Only instances of `keras.Layer`]
     pattern: Only instances of `?keras\.Layer`? can be added
@@ -528,7 +495,6 @@ packages.keras-2-code:
     fix: For such a layer, install tf-keras, and set this before TensorFlow is imported.
     variables: [TF_USE_LEGACY_KERAS=1]
     lookup: keras-2
-
   - name: keras-2-module
     phrases:
       - No module named 'keras.
@@ -558,7 +524,6 @@ packages.keras-2-code:
     lookup: keras-2
     follows: [packages.legacy-keras-missing, packages.companion-needs]
     confirmed_by: [packages.keras-mismatch, packages.companion-mismatch]
-
   - name: keras-2-usage
     phrases:
       - A KerasTensor cannot be used as input to a TensorFlow function
@@ -600,7 +565,6 @@ packages.keras-2-code:
     variables: [TF_USE_LEGACY_KERAS=1]
     lookup: keras-2
     follows: [packages.legacy-keras-missing, packages.companion-needs]
-
   - name: keras-lacks-a-name
     phrases: [No module named, cannot import name, has no attribute]
     pattern: >-
@@ -651,7 +615,6 @@ packages.damaged-files:
       - packages.tensorflow-missing
       - python.shadowing-file
       - python.shadowing-path
-
   - name: tensorflow-misses-its-own
     phrases: [No module named, cannot import name, has no attribute]
     pattern: >-
@@ -665,7 +628,6 @@ packages.damaged-files:
     follows: [python.shadowing-file, platform, packages.numpy-abi, packages.protobuf-mismatch]
     ambiguous: true
     confirmed_by: [packages.overlapping-tensorflows, python.shadowing-path]
-
   - name: tensorflow-halves-differ
     phrases: [has no attribute, No module named 'tensorflow_core]
     pattern: >-
@@ -677,7 +639,6 @@ packages.damaged-files:
     follows: [python.shadowing-file, platform]
     ambiguous: true
     confirmed_by: [packages.overlapping-tensorflows]
-
   - name: uninstall-interrupted
     severity: warning
     phrases: [Ignoring invalid distribution]
@@ -710,7 +671,6 @@ packages.missing-dependency:
     fix: Install it, in the range that TensorFlow declares. This lists what is missing.
     commands: ["{python} -m pip check"]
     lookup: dependency
-
   - name: module-missing
     pattern: No module named '(?P<module>[\w.]+)'
 
@@ -728,7 +688,6 @@ packages.no-wheel:
     culprits: ["{package}", tensorflow]
     fix: Leave out [and-cuda]. This chooses the release and the extra for this machine.
     commands: [tfdoctor plan]
-
   - name: retired-package
     phrases: ['"tensorflow-gpu" package has been removed']
     title: tensorflow-gpu is retired, and cannot be installed
@@ -736,7 +695,6 @@ packages.no-wheel:
     culprits: [tensorflow-gpu]
     fix: Install tensorflow. This chooses the release and the extra for this machine.
     commands: [tfdoctor plan]
-
   - name: no-wheel
     phrases:
       - satisfies the requirement
@@ -778,7 +736,6 @@ packages.tensorflow-1-code:
     meaning: TensorFlow 2 keeps `{name}` only under tf.compat.v1. Reinstalling changes nothing.
     culprits: [tensorflow]
     follows: [python.shadowing-file]
-
   - name: tensorflow-1-graph
     phrases:
       - tf.placeholder() is not compatible with eager execution
@@ -787,7 +744,6 @@ packages.tensorflow-1-code:
     title: Code for TensorFlow 1's graphs is run in eager mode
     meaning: TensorFlow 2 runs each op at once, so no graph was built.
     culprits: [tensorflow]
-
   - name: tensorflow-1-contrib
     phrases: [No module named 'tensorflow., has no attribute 'contrib']
     pattern: >-
@@ -798,7 +754,6 @@ packages.tensorflow-1-code:
     culprits: [tensorflow]
     fix: Upgrade or port that code, or run it on TensorFlow 1.15, which needs Python 3.7 or older.
     follows: [python.shadowing-file]
-
   - name: estimator-removed
     phrases: [has no attribute 'estimator']
     pattern: module 'tensorflow(?:\.compat\.v1)?' has no attribute 'estimator'

@@ -13,7 +13,6 @@ platform.windows-no-gpu:
       is not the cause.
     culprits: [tensorflow]
     lookup: native-windows
-
   - name: cuda-extra-on-windows
     severity: warning
     phrases: ["tensorflow[and-cuda]"]
@@ -22,7 +21,6 @@ platform.windows-no-gpu:
     meaning: The wheels for Windows are built without CUDA, whatever is installed beside them.
     culprits: [tensorflow]
     lookup: native-windows
-
   - name: windows-no-gpu
     severity: warning
     phrases: [GPU support is not available on native Windows]
@@ -41,7 +39,6 @@ platform.old-library:
     meaning: "{library} lacks {symbol}."
     culprits: ["{name}", "{library}"]
     lookup: old-library
-
   - name: old-glibc
     phrases: [GLIBC_2' not found]
     pattern: (?P<symbol>GLIBC_[\d.]+)['`]? not found
@@ -49,7 +46,6 @@ platform.old-library:
     meaning: It lacks {symbol}.
     culprits: [libc]
     lookup: old-glibc
-
   - name: old-libstdcxx
     phrases: [GLIBCXX_3' not found, CXXABI_1' not found]
     pattern: (?P<symbol>(?:GLIBCXX|CXXABI)_[\d.]+)['`]? not found
@@ -65,7 +61,6 @@ platform.windows-dll:
     meaning: That is part of Microsoft's Visual C++ runtime.
     culprits: ["{dll}"]
     fix_note: Take no DLL from a download site.
-
   - name: windows-dll
     phrases: [DLL load failed, Failed to load _pywrap]
     pattern: >-
@@ -81,7 +76,6 @@ platform.windows-dll:
     follows: [cpu.missing-instructions]
     ambiguous: true
     confirmed_by: [cpu.missing-instructions]
-
   - name: windows-module
     phrases: [No module named '_pywrap_tensorflow, No module named 'tensorflow.python._pywrap_tensorflow]
     unless: [unix-python, windows-dll]
@@ -94,7 +88,6 @@ platform.windows-dll:
     follows: [platform, cpu, gpu.library-missing, gpu.driver-library-missing]
     ambiguous: true
     confirmed_by: [cpu.missing-instructions, packages.damaged-files]
-
   - name: dll-refused
     pattern: DLL load failed|Failed to load \S+\.dll
 

@@ -12,7 +12,6 @@ python.shadowing-file:
       {file}
     culprits: ["{module}.py"]
     lookup: stray-file
-
   - name: not-a-package
     phrases: [is not a package]
     pattern: >-
@@ -21,7 +20,6 @@ python.shadowing-file:
     title: "{module}.py is imported in place of the real module of that name"
     meaning: The real one is a package, so a local file of the same name shadows it.
     culprits: ["{module}.py"]
-
   - name: standard-module-lacks
     phrases: [has no attribute]
     # Only modules from which no Python has removed what libraries use.
@@ -33,7 +31,6 @@ python.shadowing-file:
     fix: Rename it. Run in the script's folder, this shows where it is.
     commands: ['{python} -c "import importlib.util as u; print(u.find_spec(''{module}''))"']
     ambiguous: true
-
   - name: partially-initialized
     phrases: [partially initialized module, "'tensorflow.python' is not a package"]
     pattern: >-

@@ -8,7 +8,6 @@ runtime.bad-variable:
     culprits: [PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION]
     fix_note: If it is not set, install protobuf again.
     variables: [PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION]
-
   - name: protobuf-implementation
     phrases: [PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION]
     pattern: PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION .{1,40}? is not supported
@@ -16,7 +15,6 @@ runtime.bad-variable:
     meaning: protobuf refuses that value.
     culprits: [PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION]
     variables: [PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION]
-
   - name: tf-xla-flags
     phrases: [flags in TF_XLA_FLAGS, Unknown flag in TF_XLA_FLAGS]
     # `check` has the whole line, and names every flag. In a log, the line may be wrapped.
@@ -26,7 +24,6 @@ runtime.bad-variable:
     meaning: This TensorFlow does not know {flags}, and ends the process for it.
     culprits: [TF_XLA_FLAGS]
     variables: [TF_XLA_FLAGS]
-
   - name: xla-flags
     phrases: [Unknown flags in XLA_FLAGS, Unknown flag in XLA_FLAGS]
     pattern: 'Unknown flags? in XLA_FLAGS: (?=(?P<flags>.*))--?\w+'
@@ -46,7 +43,6 @@ runtime.configured-too-late:
     meaning: The first op fixes them, and an import of another package may run one.
     culprits: [tf.config]
     fix: Move that call to just after `import tensorflow`. In a notebook, restart the kernel first.
-
   - name: uneven-memory-growth
     phrases: [Memory growth cannot differ between GPU devices]
     title: Memory growth was not set for every GPU
@@ -83,7 +79,6 @@ runtime.op-failed:
       - gpu.compute-capability
     ambiguous: true
     confirmed_by: [gpu.cudnn-mismatch, gpu.cudnn-incomplete, gpu.library-broken, gpu.memory-full]
-
   - name: cublas-failed
     phrases: [GEMM launch failed, GEMV launch failed, StreamExecutor without BLAS support]
     title: An op could not use cuBLAS
@@ -99,7 +94,6 @@ runtime.op-failed:
       - gpu.compute-capability
     ambiguous: true
     confirmed_by: [gpu.memory-full, gpu.compute-capability, gpu.library-broken]
-
   - name: kernel-not-loaded
     phrases: [CUDA_ERROR_INVALID_HANDLE]
     title: A kernel could not be loaded onto the GPU
@@ -141,7 +135,6 @@ runtime.device-placement:
       - gpu.cpu-only-build
       - gpu.unused
       - platform.windows-no-gpu
-
   - name: no-gpu-kernel
     phrases: [OpKernel for 'GPU' devices, OpKernel for GPU devices]
     pattern: No registered '(?P<op>\w+)' OpKernel for '?GPU'? devices
@@ -150,7 +143,6 @@ runtime.device-placement:
     culprits: ["{op}"]
     fix: Run that part under tf.device("CPU"), or allow soft placement.
     code: [tf.config.set_soft_device_placement(True)]
-
   - name: cannot-place
     phrases:
       - Cannot assign a device
@@ -165,7 +157,6 @@ runtime.device-placement:
     culprits: [tf.device]
     fix: Drop the tf.device around it, or allow soft placement.
     code: [tf.config.set_soft_device_placement(True)]
-
   - name: device-unknown
     phrases: [unknown device]
     pattern: (?P<device>[CG]PU:\d+) unknown device
@@ -176,7 +167,6 @@ runtime.device-placement:
     code: [tf.config.set_soft_device_placement(True)]
     follows: [gpu]
     ambiguous: true
-
   - name: no-xla-kernel
     phrases: [OpKernel for XLA_GPU_JIT devices, OpKernel for XLA_CPU_JIT devices]
     pattern: No registered '(?P<op>\w+)' OpKernel for XLA_[CG]PU_JIT devices
@@ -184,7 +174,6 @@ runtime.device-placement:
     meaning: It lies in a function that XLA compiles, as Keras 3 has it do by default on a GPU.
     culprits: ["{op}"]
     fix: Pass jit_compile=False, or move that op out of the compiled function.
-
   - name: cudnn-op-on-cpu
     phrases: [registered to support Op 'CudnnRNN]
     title: A layer asks for a cuDNN op, which only an NVIDIA GPU has a kernel for
@@ -201,7 +190,6 @@ runtime.device-placement:
       - gpu.library-missing
       - platform.windows-no-gpu
     ambiguous: true
-
   - name: channels-first-on-cpu
     phrases:
       - only supports NHWC on device type CPU
@@ -215,7 +203,6 @@ runtime.device-placement:
     fix: Use data_format="channels_last", or find out why it does not run on a GPU.
     follows: [gpu]
     ambiguous: true
-
   - name: first-of-no-gpus
     phrases: [list index out of range]
     pattern: "IndexError: list index out of range"
@@ -227,7 +214,6 @@ runtime.device-placement:
     follows: [gpu, platform.windows-no-gpu]
     ambiguous: true
     confirmed_by: [gpu.library-missing, gpu.hidden, gpu.cpu-only-build, gpu.unused]
-
   - name: no-kernel
     phrases: [No OpKernel was registered to support Op]
     pattern: No OpKernel was registered to support Op '(?P<op>\w+)'
@@ -238,7 +224,6 @@ runtime.device-placement:
     fix: Compare the registered devices and kernels in the message. Cast the input, or use a GPU.
     follows: [gpu]
     ambiguous: true
-
   - name: placed-elsewhere
     severity: info
     phrases: [Failed to place the graph without changing the devices]

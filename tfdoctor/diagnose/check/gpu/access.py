@@ -5,14 +5,7 @@ from collections.abc import Iterator
 
 from tfdoctor.base.wording import listing, quote
 from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, Trait, rule, usual_fix
-from tfdoctor.diagnose.check.gpu.chain import (
-    GPU,
-    all_symptoms,
-    cards_without_a_driver,
-    has_cuda_libraries,
-    has_kernel_module,
-    lacks_unified_memory,
-)
+from tfdoctor.diagnose.check.gpu import chain
 from tfdoctor.diagnose.remedies import Remedy, Run, SetVariables
 from tfdoctor.model.facts import known, known_or
 from tfdoctor.model.gpus import cards
@@ -31,12 +24,12 @@ def _start_with_gpus(container: str) -> str:
 
 def _unless_wanted(snapshot: Snapshot, otherwise: Severity) -> Severity:
     environment = snapshot.environment
-    if has_cuda_libraries(environment):
+    if chain.has_cuda_libraries(environment):
         return Severity.ERROR
     return otherwise if isinstance(environment.tensorflow.cuda, str) else Severity.INFO
 
 
-@rule("gpu.card-missing", Severity.ERROR, checks=GPU)
+@rule("gpu.card-missing", Severity.ERROR, checks=chain.GPU)
 def card_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """A card has fallen off the PCI bus, or a job was given a GPU on a node that shows none."""
     machine, job = snapshot.machine, snapshot.allocation.job
@@ -55,10 +48,12 @@ def card_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             advice = f"{_start_with_gpus(container)} {advice}"
     else:
         return
-    yield Problem(title, [evidence], ["gpu"], Remedy(advice), accounts_for=all_symptoms(snapshot))
+    yield Problem(
+        title, [evidence], ["gpu"], Remedy(advice), accounts_for=chain.all_symptoms(snapshot)
+    )
 
 
-@rule("gpu.kernel-module-missing", Severity.ERROR, checks=GPU)
+@rule("gpu.kernel-module-missing", Severity.ERROR, checks=chain.GPU)
 @usual_fix("Install NVIDIA's driver for this kernel from the system's packages, and reboot.")
 def kernel_module_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """An NVIDIA card is on the bus, but NVIDIA's kernel module has not taken it.
@@ -66,9 +61,9 @@ def kernel_module_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Proble
     It is an error where CUDA's libraries are installed, and less where nothing shows that the
     GPU is wanted.
     """
-    found = cards_without_a_driver(snapshot)
+    found = chain.cards_without_a_driver(snapshot)
     driver = snapshot.machine.driver
-    if not found or has_kernel_module(snapshot) or driver.start_error == "NoPermission":
+    if not found or chain.has_kernel_module(snapshot) or driver.start_error == "NoPermission":
         return
     fix = kernel_module_missing.fix
     holder = f"is held by the `{found[0].module}` module" if found[0].module else "has no driver"
@@ -86,7 +81,7 @@ def kernel_module_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Proble
     )
 
 
-@rule("gpu.no-access", Severity.ERROR, checks=GPU)
+@rule("gpu.no-access", Severity.ERROR, checks=chain.GPU)
 def no_access(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """This user may not open NVIDIA's device files, or the one that CUDA needs is missing."""
     if snapshot.environment.live.gpu_works:
@@ -104,19 +99,19 @@ def no_access(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
                 ["ls", "-l", *(shut or ["/dev/nvidiactl"])],
             ),
             severity=_unless_wanted(snapshot, Severity.WARNING),
-            accounts_for=all_symptoms(snapshot),
+            accounts_for=chain.all_symptoms(snapshot),
         )
-    elif lacks_unified_memory(snapshot):
+    elif chain.lacks_unified_memory(snapshot):
         yield Problem(
             title="CUDA cannot start without /dev/nvidia-uvm",
             evidence=["`nvidia-smi` does not need that file, so it still works."],
             culprits=["/dev/nvidia-uvm"],
             fix=Run("Load its module, on the host.", ["sudo", "nvidia-modprobe", "-u", "-c", "0"]),
-            accounts_for=all_symptoms(snapshot),
+            accounts_for=chain.all_symptoms(snapshot),
         )
 
 
-@rule("gpu.hidden", Severity.INFO, checks=GPU, traits=Trait.ABOUT_THE_JOB)
+@rule("gpu.hidden", Severity.INFO, checks=chain.GPU, traits=Trait.ABOUT_THE_JOB)
 def hidden(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """The machine has cards, but CUDA_VISIBLE_DEVICES, the container or the job leaves none.
 
@@ -125,7 +120,7 @@ def hidden(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """
     environment, job = snapshot.environment, snapshot.allocation.job
     request = Remedy("To use a GPU, request one for the job.")
-    if cards_without_a_driver(snapshot) and has_kernel_module(snapshot):
+    if chain.cards_without_a_driver(snapshot) and chain.has_kernel_module(snapshot):
         container, error = environment.os.container, snapshot.machine.driver.start_error
         files = snapshot.allocation.device_files
         usable = (file.is_usable for file in files if file.path[-1].isdigit())
@@ -135,7 +130,9 @@ def hidden(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
                 evidence=["The host's driver is loaded, and does not answer in here."],
                 culprits=["container"],
                 fix=Remedy(_start_with_gpus(container)),
-                severity=Severity.WARNING if has_cuda_libraries(environment) and not job else None,
+                severity=Severity.WARNING
+                if chain.has_cuda_libraries(environment) and not job
+                else None,
             )
         elif job and error is None and not any(usable):
             title = f"The node has an NVIDIA card, but this {job.scheduler} job was not given it"

@@ -115,9 +115,8 @@ def library_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         evidence = f"Installed, but in no folder that this build searches: {listing(missing)}."
         summary = "Add the folders, in your shell or job script."
         state = "off its path"
-        fix = remedies.with_folder(
-            summary, remedies.search_variable(environment), aside, environment
-        )
+        variable = remedies.search_variable(environment)
+        fix = remedies.with_folder(summary, variable, aside, environment)
     blamed = absent or missing
     subject = f"{blamed[0]} is" if len(blamed) == 1 else "CUDA libraries are"
     yield Problem(

@@ -6,12 +6,7 @@ from packaging.specifiers import SpecifierSet
 
 from tfdoctor.base.wording import quote
 from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, rule, usual_fix
-from tfdoctor.diagnose.check.packages.blame import (
-    VERSIONS,
-    broken_limits,
-    wants_legacy_keras,
-    with_same_failure,
-)
+from tfdoctor.diagnose.check.packages import blame
 from tfdoctor.diagnose.check.packages.limits import outside_limit
 from tfdoctor.diagnose.remedies import Remedy, Run, SetVariables
 from tfdoctor.diagnose.safe_install import install_keeping_tensorflow
@@ -28,19 +23,19 @@ _SET_BACKEND_IN_FILE = (
 )
 
 
-@rule("packages.keras-mismatch", Severity.ERROR, checks=VERSIONS)
+@rule("packages.keras-mismatch", Severity.ERROR, checks=blame.VERSIONS)
 def keras_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """The installed Keras is of another generation than this TensorFlow's.
 
     A TensorFlow made for Keras 2 can sometimes load Keras 3. Where it does, this is only `info`.
     """
     environment = snapshot.environment
-    if "keras" in broken_limits(snapshot, matrix):
+    if "keras" in blame.broken_limits(snapshot, matrix):
         yield from outside_limit("keras", snapshot, matrix)
         return
     tensorflow = environment.tensorflow_package()
     keras = environment.package("keras")
-    if tensorflow is None or keras is None or wants_legacy_keras(environment):
+    if tensorflow is None or keras is None or blame.wants_legacy_keras(environment):
         return
     generation = matrix.keras_generation(tensorflow.release)
     if generation is None or generation == keras.release.major:
@@ -64,16 +59,18 @@ def keras_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             fix=install_keeping_tensorflow(summary, wanted, snapshot, matrix),
             severity=None if failed else Severity.INFO,
             subject=PackageNamed("keras"),
-            accounts_for=[step for name in failed for step in with_same_failure(environment, name)],
+            accounts_for=[
+                step for name in failed for step in blame.with_same_failure(environment, name)
+            ],
         )
 
 
-@rule("packages.legacy-keras-missing", Severity.ERROR, checks=VERSIONS)
+@rule("packages.legacy-keras-missing", Severity.ERROR, checks=blame.VERSIONS)
 @usual_fix("Install the tf-keras of this TensorFlow's version, or unset the variable.")
 def legacy_keras_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """TF_USE_LEGACY_KERAS asks for Keras 2, but the tf-keras package is not installed."""
     environment = snapshot.environment
-    if not wants_legacy_keras(environment) or environment.live.imported("keras"):
+    if not blame.wants_legacy_keras(environment) or environment.live.imported("keras"):
         return
     tensorflow = environment.tensorflow_package()
     if tensorflow is None or environment.package("tf-keras") is not None:
@@ -85,7 +82,7 @@ def legacy_keras_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem
             evidence=["The variable points `tf.keras` at Keras 2, which is that package."],
             culprits=["tf-keras", "TF_USE_LEGACY_KERAS"],
             fix=install_keeping_tensorflow(legacy_keras_missing.fix.summary, pin, snapshot, matrix),
-            accounts_for=with_same_failure(environment, "keras"),
+            accounts_for=blame.with_same_failure(environment, "keras"),
         )
 
 
@@ -117,7 +114,7 @@ def keras_backend(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         backend != normalised(backend) or environment.package(backend) is None
     )
     # Under TF_USE_LEGACY_KERAS, Keras 3 may never be loaded.
-    if is_absent and (failed or not wants_legacy_keras(environment)):
+    if is_absent and (failed or not blame.wants_legacy_keras(environment)):
         yield Problem(
             title=f"Keras is set to the back end {quote(backend)!r}, which is not installed",
             evidence=[f"{setting} says so, and `tf.keras` cannot load without it."],
