@@ -10,6 +10,7 @@ from tests.support.driver import build_stand_in, install_driver
 from tests.support.host import keep_within_the_quota
 from tests.support.patients import Patient
 from tests.support.program import REPOSITORY
+from tfdoctor.diagnose import engine
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=150
@@ -59,6 +60,17 @@ def _deselect_what_was_not_requested(config, items):
 def _in_an_empty_folder(tmp_path, monkeypatch):
     (tmp_path / "cwd").mkdir()
     monkeypatch.chdir(tmp_path / "cwd")
+
+
+@pytest.fixture(autouse=True)
+def _no_rule_crashes(request, monkeypatch):
+    """The engine turns a crash into a finding, which most tests would not notice."""
+
+    def raise_it(rule, error):
+        raise error
+
+    if request.node.get_closest_marker("rule_crashes") is None:
+        monkeypatch.setattr(engine, "_crash_of", raise_it)
 
 
 @pytest.fixture

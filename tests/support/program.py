@@ -16,6 +16,7 @@ from tfdoctor.knowledge.variables import RECORDED_VARIABLES
 
 REPOSITORY = Path(__file__).parents[2]
 TFDOCTOR = (sys.executable, "-m", "tfdoctor")
+RULE_CRASHED = "doctor.rule-crashed"
 # Only a hang takes this long. No test asserts a speed.
 PATIENCE_SECONDS = 600
 
@@ -82,6 +83,7 @@ def doctor(*arguments, cwd=None, program=TFDOCTOR, stdin=subprocess.DEVNULL, **v
     )
     assert "Traceback" not in done.stderr, done.stderr
     assert "Internal error" not in done.stderr, done.stderr
+    assert RULE_CRASHED not in done.stdout or "rules" in arguments, done.stdout
     hides_a_gpu = HIDING_THE_GPU and "CUDA_VISIBLE_DEVICES" not in variables
     ignored = (*ABOUT_THIS_MACHINE, *ABOUT_A_HIDDEN_GPU) if hides_a_gpu else ABOUT_THIS_MACHINE
     return Outcome(done.returncode, done.stdout, done.stderr, ignored)

@@ -94,3 +94,12 @@ def with_library(snapshot, name, **changes):
 def without_library(snapshot, name):
     kept = tuple(library for library in snapshot.environment.cuda_libraries if library.name != name)
     return edit(snapshot, environment__cuda_libraries=kept)
+
+
+def trained(snapshot, failure=None):
+    """With the training step, which the stored snapshots of format 1 lack."""
+    devices = tuple(
+        edit(device, further_ops={**device.further_ops, "training": failure})
+        for device in snapshot.environment.live.devices
+    )
+    return edit(snapshot, environment__live__devices=devices)

@@ -62,6 +62,7 @@ def cluster(
         raise click.UsageError(
             "--from starts nothing: leave out --nodes, --quick, --bench, --python and --via."
         )
+    gating.require_a_rule_to_run("cluster")
     files = saved_reports(folder) if folder else []
     destination = output.destination(*files, *gating.files)
     if folder:

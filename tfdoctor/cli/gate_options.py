@@ -17,7 +17,8 @@ gate_options = option_group(
         "--require",
         multiple=True,
         metavar="WHAT",
-        help="Fail unless this is verified: gpu, gpus>=4, avx2, driver>=535, tensorflow==2.22.*",
+        help="Fail unless this is verified: works, gpu, gpus>=4, avx2, driver>=535, "
+        "tensorflow==2.22.*",
     ),
     click.option("--select", multiple=True, metavar="IDS", help="Run only these rules or areas."),
     click.option("--ignore", multiple=True, metavar="IDS", help="Leave out these rules or areas."),

@@ -1,6 +1,6 @@
 """Reads a policy strictly, and names the line of anything wrong."""
 
-import contextlib
+import os
 import re
 import sys
 from collections.abc import Collection
@@ -17,11 +17,13 @@ from tfdoctor.knowledge.workloads import CHOICES
 from tfdoctor.model.policy import (
     INSTRUCTION,
     USUAL_INSTRUCTIONS,
+    WORKS,
     Floor,
     Policy,
     Requirements,
     Waiver,
     nearest,
+    requirement_name,
     version_range,
 )
 
@@ -31,43 +33,68 @@ else:
     import tomli as tomllib
 
 _MOST_MIB = 1
-_OUR_TABLE = re.compile(r"(?im)^[\s\[]*tool\s*\.\s*tfdoctor\b")
 _TABLES: dict[str, type[msgspec.Struct]] = {
     "require": Requirements,
     "floors": Floor,
     "waivers": Waiver,
 }
+_RULES_OF_REQUIREMENTS = ("policy.unmet", "policy.unverified")
 _CHOICES = {"fail_on", "mode", "workload", "rule"}  # Their values are read in any letter case.
 
 
 def find_policy() -> Path | None:
-    if Path("tfdoctor.toml").is_file():
-        return Path("tfdoctor.toml")
-    with contextlib.suppress(BadInput):
-        if _OUR_TABLE.search(read_text(Path("pyproject.toml"), _MOST_MIB)):
-            return Path("pyproject.toml")
-    return None
+    """A file that may hold one, but cannot be read, is refused: skipping it could open a gate."""
+    own, project = Path("tfdoctor.toml"), Path("pyproject.toml")
+    if os.path.lexists(own):
+        return own
+    try:
+        text = read_text(project, _MOST_MIB, errors="replace")
+    except BadInput as error:
+        hint = "It may hold a policy. Mend it, or name another with --policy."
+        raise BadInput(f"{error} {hint}") from None
+    if "tfdoctor" not in text.lower():
+        return None  # Then its other faults are none of our business.
+    return project if _our_tables(_parsed(project, text)) else None
 
 
 def load_policy(path: Path, rules: Collection[str]) -> Policy:
-    text = read_text(path, _MOST_MIB).replace("\r\n", "\n").replace("\r", "\n")
-    try:
-        fields = tomllib.loads(text)
-    except ValueError as error:
-        raise BadInput(f"{path} is not a TOML file: {error}.") from None
-    except RecursionError:
-        raise BadInput(f"{path} is nested too deep.") from None
+    text = _with_plain_line_ends(read_text(path, _MOST_MIB))
+    whole = _parsed(path, text)
+    fields: object = whole
     start = 0
-    if path.name == "pyproject.toml" or "tool" in fields:
-        tools = fields["tool"] if isinstance(fields.get("tool"), dict) else {}
-        ours = next((name for name in tools if name.lower() == "tfdoctor"), None)
-        if ours is None:
-            raise BadInput(f"{path} has no [tool.tfdoctor] table.")
-        fields = tools[ours]
+    if path.name == "pyproject.toml" or "tool" in map(str.lower, whole):
+        tables = _our_tables(whole)
+        if len(tables) != 1 or "tfdoctor" in map(str.lower, whole):
+            raise BadInput(f"{path} must have one [tool.tfdoctor] table, with the whole policy.")
+        for key in whole:
+            if key.lower().replace("-", "_") in Policy.__struct_fields__:
+                message = f"`{key}` stands outside [tool.tfdoctor]. Write tool.tfdoctor.{key}."
+                raise _Reader(path, text, 0).refusal(key, message)
+        fields = tables[0]
         start = max(0, text.lower().find("tfdoctor"))
     if not fields:
         raise BadInput(f"{path} holds an empty policy, which would let anything pass.")
     return _Reader(path, text, start).read(fields, rules)
+
+
+def _with_plain_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _parsed(path: Path, text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(_with_plain_line_ends(text))
+    except ValueError as error:
+        raise BadInput(f"{path} is not a TOML file: {error}.") from None
+    except RecursionError:
+        raise BadInput(f"{path} is nested too deep.") from None
+
+
+def _our_tables(fields: dict[str, Any]) -> list[object]:
+    """In any letter case, and also one that lacks the `tool.` in front."""
+    tools = [table for key, table in fields.items() if key.lower() == "tool"]
+    tables = (table for table in (fields, *tools) if isinstance(table, dict))
+    return [ours for table in tables for key, ours in table.items() if key.lower() == "tfdoctor"]
 
 
 @dataclass
@@ -83,17 +110,25 @@ class _Reader:
             message, _, place = str(error).partition(" - at `$")
             keys = re.findall(r"\.(\w+)", place)
             word = keys[-1] if keys else "schema_version"
-            raise self._refusal(word, f"{'.'.join(keys)}: {message}.", place) from None
+            raise self.refusal(word, f"{'.'.join(keys)}: {message}.", place) from None
         for name in (*policy.severities, *(waiver.rule for waiver in policy.waivers)):
             if name not in rules:
-                raise self._refusal(name, f"there is no rule `{name}`.{nearest(name, rules)}")
+                raise self.refusal(name, f"there is no rule `{name}`.{nearest(name, rules)}")
+        for waiver in policy.waivers:
+            if waiver.requirement is None:
+                continue
+            if requirement_name(waiver.requirement) == WORKS:
+                raise self.refusal("requirement", "the requirement `works` cannot be waived.")
+            if waiver.rule not in _RULES_OF_REQUIREMENTS:
+                needed = " or ".join(_RULES_OF_REQUIREMENTS)
+                raise self.refusal("requirement", f"a requirement's rule is {needed}.")
         for name in (floor.workload for floor in policy.floors):
             if name not in CHOICES:
-                raise self._refusal(name, f"there is no workload `{name}`.{nearest(name, CHOICES)}")
+                raise self.refusal(name, f"there is no workload `{name}`.{nearest(name, CHOICES)}")
         for name in policy.require.instructions:
             if not INSTRUCTION.fullmatch(name):
                 valid = nearest(name, USUAL_INSTRUCTIONS)
-                raise self._refusal(name, f"`{name}` is no instruction set.{valid}")
+                raise self.refusal(name, f"`{name}` is no instruction set.{valid}")
         return policy
 
     def _checked(self, fields: object, kind: type[msgspec.Struct]) -> object:
@@ -107,9 +142,9 @@ class _Reader:
             key = written.lower().replace("-", "_")
             if key not in kind.__struct_fields__:
                 valid = nearest(key, kind.__struct_fields__)
-                raise self._refusal(written, f"`{written:.60}` is not a key here.{valid}")
+                raise self.refusal(written, f"`{written:.60}` is not a key here.{valid}")
             if key in checked:
-                raise self._refusal(written, f"`{key}` is given twice.")
+                raise self.refusal(written, f"`{key}` is given twice.")
             if key == "packages" and isinstance(value, dict):
                 self._check_ranges(value)
             checked[key] = (
@@ -123,9 +158,9 @@ class _Reader:
             try:
                 _decode(SpecifierSet, versions)
             except ValueError as error:
-                raise self._refusal(name, f"{name:.60}: {error}.") from None
+                raise self.refusal(name, f"{name:.60}: {error}.") from None
 
-    def _refusal(self, word: str, message: str, place: str = "") -> BadInput:
+    def refusal(self, word: str, message: str, place: str = "") -> BadInput:
         """The TOML reader gives no lines, so look for the word, outside comments.
 
         msgspec's `place`, such as ".floors[2].mode", tells in which [[table]] to start.
@@ -145,6 +180,8 @@ class _Reader:
 def _tidy(key: str, value: object) -> object:
     if key in _CHOICES and isinstance(value, str):
         return value.lower()
+    if key == "nodes" and isinstance(value, str):
+        return [value]
     if key == "instructions" and isinstance(value, list):
         return [name.lower() if isinstance(name, str) else name for name in value]
     if key == "severities" and isinstance(value, dict):

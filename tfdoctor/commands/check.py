@@ -1,5 +1,7 @@
 """`check`: take a snapshot, or read one, and judge it."""
 
+import os
+import platform
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -20,6 +22,7 @@ def run_check(
     quick: bool,
     hardware: Sequence[Path] = (),
 ) -> Report:
+    gating.require_a_rule_to_run(*(["hardware"] if hardware else []))
     stems = [file.stem for file in hardware]
     names = stems if len(set(stems)) == len(stems) else list(map(str, hardware))
     nodes = [(scrub(name), load_snapshot(file)) for name, file in zip(names, hardware, strict=True)]
@@ -32,4 +35,13 @@ def run_check(
         timings = run_bench(target, quick=True, only=workloads)
         if timings.was_interrupted:
             raise KeyboardInterrupt
-    return gating.gate.judge(snapshot_of(run), matrix, timings, nodes)
+    return gating.gate.judge(snapshot_of(run), matrix, timings, nodes, _node_name(target))
+
+
+def _node_name(target: TargetOptions) -> str | None:
+    """For waivers that name nodes. Behind --via, the target may be on any."""
+    if target.saved:
+        return target.saved.stem
+    if target.via:
+        return None
+    return os.environ.get("SLURMD_NODENAME") or platform.node().partition(".")[0]

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from tfdoctor.base.errors import BadInput
 from tfdoctor.base.privacy import scrub
+from tfdoctor.diagnose import check
 from tfdoctor.diagnose.policy.gate import Gate
 from tfdoctor.diagnose.registry import rule_ids
-from tfdoctor.model.findings import Finding, fails
+from tfdoctor.model.findings import ONLY_BINDING, Finding, fails
 from tfdoctor.model.policy import Policy, nearest, parse_requirement
 
 
@@ -22,6 +23,15 @@ class GateOptions:
 
     def exit_code(self, findings: Iterable[Finding]) -> int:
         return int(fails(findings, self.fail_on))
+
+    def require_a_rule_to_run(self, *also_running: str) -> None:
+        """Or the gate could never fail. `also_running` has areas, such as "hardware"."""
+        if (selected := self.gate.selected) is None:
+            return
+        areas = {*also_running, "policy"} if self.gate.has_requirements else set(also_running)
+        own = {rule.id for rule in check.RULES.all()}
+        if not any(rule in own or rule.partition(".")[0] in areas for rule in selected):
+            raise BadInput(f"--select: `{selected[0]}` has no part here, so no rule would run.")
 
 
 def load_gate(
@@ -38,10 +48,12 @@ def load_gate(
         loaded,
         scrub(str(file)) if file else None,
         list(map(parse_requirement, words)),
-        _selected(select) if select else None,
+        _rules_named("--select", select) if select else None,
         _rules_named("--ignore", ignore),
+        was_policy_found=policy is None and file is not None,
     )
-    return GateOptions(gate, fail_on or loaded.fail_on or "error", [file] if file else [])
+    of_policy = ONLY_BINDING if loaded.fail_on == "never" else loaded.fail_on
+    return GateOptions(gate, fail_on or of_policy or "error", [file] if file else [])
 
 
 def _rules_named(option: str, texts: Iterable[str]) -> list[str]:
@@ -57,16 +69,8 @@ def _rules_named(option: str, texts: Iterable[str]) -> list[str]:
     return chosen
 
 
-def _selected(texts: Iterable[str]) -> list[str]:
-    """With only other commands' rules, the gate could never fail."""
-    chosen = _rules_named("--select", texts)
-    if set(chosen).isdisjoint(rule_ids("check", "cluster")):
-        raise BadInput(f"--select: `{chosen[0]}` is another command's, so no rule would run.")
-    return chosen
-
-
 def _policy(file: Path | None) -> tuple[Policy, Path | None]:
-    if file is None and not any(map(os.path.exists, ("tfdoctor.toml", "pyproject.toml"))):
+    if file is None and not any(map(os.path.lexists, ("tfdoctor.toml", "pyproject.toml"))):
         return Policy(), None
     from tfdoctor.collect.policy_file import find_policy, load_policy  # Most checks need no TOML.
 

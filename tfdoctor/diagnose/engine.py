@@ -1,20 +1,34 @@
 """Runs rules on a document: one finding for each cause, in one order, and what was not checked."""
 
+import traceback
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
-from tfdoctor.base.wording import node_names
+from tfdoctor.base.privacy import scrub
+from tfdoctor.base.wording import node_names, quote
 from tfdoctor.diagnose.remedies import Remedy
-from tfdoctor.diagnose.rules import NOTHING, D, Problem, Rule
+from tfdoctor.diagnose.rules import NOTHING, D, Problem, Rule, RuleSet
 from tfdoctor.diagnose.subjects import Subject
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.facts import NotKnown
-from tfdoctor.model.findings import Effect, Finding, Unchecked, most_severe
+from tfdoctor.model.findings import Effect, Finding, Severity, Unchecked, most_severe
 from tfdoctor.model.snapshot import Snapshot
 
 T = TypeVar("T")
+
+RULES = RuleSet[None](__name__, "check")
+RULE_CRASHED = RULES.declare(
+    "doctor.rule-crashed",
+    Severity.ERROR,
+    "One of tfdoctor's own rules crashed, so what it checks is not verified.\n\n"
+    "It is an error so that no gate passes by accident. The other rules still ran.",
+    Remedy(
+        "This is a fault of tfdoctor's, or of an edited snapshot. Report it with the output of "
+        "`tfdoctor snapshot`. To pass a gate until then, give that rule's id to --ignore."
+    ),
+)
 
 
 class Claim(NamedTuple):
@@ -63,7 +77,18 @@ def run_rules(
                 claims.append(Claim(finding, remedy, *links))
         except NotKnown as unknown:
             unchecked.append(Unchecked(rule.checks, unknown.why))
+        except Exception as error:  # It must cost no other rule its finding.
+            claims.append(_crash_of(rule, error))
+            unchecked.append(Unchecked(rule.checks, f"tfdoctor's rule {rule.id} crashed"))
     return Diagnosis(claims, unchecked)
+
+
+def _crash_of(rule: Rule[Any], error: Exception) -> Claim:
+    *_, (frame, line) = traceback.walk_tb(error.__traceback__)
+    place = f"{frame.f_globals.get('__name__')}, line {line}"
+    title = f"Not verified: tfdoctor's rule {rule.id} crashed"
+    evidence = [f"{quote(scrub(repr(error)))}, in {place}."]
+    return Claim(new_finding(RULE_CRASHED, Problem(title, evidence, [rule.id])))
 
 
 def new_finding(rule: Rule[Any], problem: Problem, target: Snapshot | None = None) -> Finding:
@@ -82,13 +107,15 @@ def new_finding(rule: Rule[Any], problem: Problem, target: Snapshot | None = Non
 
 
 def on_nodes(finding: Finding, names: Sequence[str]) -> Finding:
-    return replace(finding, title=f"{node_names(names)}: {finding.title}", nodes=tuple(names))
+    """In place of any that it was about before."""
+    title = finding.title.removeprefix(f"{node_names(finding.nodes)}: ")
+    return replace(finding, title=f"{node_names(names)}: {title}", nodes=tuple(names))
 
 
 def conclude(claims: Sequence[Claim]) -> list[Claim]:
     """One for each cause, the most pressing first."""
     causes = []
-    for cause, *effects in group_by_cause(_without_rivals(claims), Claim.follows):
+    for cause, *effects in group_by_cause(without_rivals(claims), Claim.follows):
         folded = fold(cause.finding, [effect.finding for effect in effects])
         causes.append(cause._replace(finding=folded))
     return sorted(causes, key=lambda claim: urgency(claim.finding))
@@ -128,7 +155,7 @@ def in_order(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     return tuple(sorted(findings, key=urgency))
 
 
-def _without_rivals(claims: Sequence[Claim]) -> list[Claim]:
+def without_rivals(claims: Sequence[Claim]) -> list[Claim]:
     """One failure gets one explanation."""
     sure = (claim for claim in claims if not claim.tentative)
     explained = {subject for claim in sure for subject in claim.accounts_for}

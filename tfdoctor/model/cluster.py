@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from tfdoctor.model.document import Document
 from tfdoctor.model.facts import Record
-from tfdoctor.model.findings import Finding, Unchecked
+from tfdoctor.model.findings import Effect, Finding, Unchecked
 from tfdoctor.model.measurements import BenchResult
 from tfdoctor.model.snapshot import Snapshot
 
@@ -32,6 +32,8 @@ class ClusterReport(Document, frozen=True, kw_only=True, tag="cluster"):
     nodes: tuple[Node, ...]
     groups: tuple[Group, ...]  # The largest first.
     facts: dict[str, str | None]  # Those of the first group.
+    policy: str | None = None  # The file that was applied.
+    ignored: tuple[Effect, ...] = ()  # The findings that --ignore left out.
 
 
 class Visit(NamedTuple):

@@ -41,6 +41,7 @@ class Python(Record, frozen=True):
     tools: tuple[str, ...] = ()  # The installers on its PATH.
     conda_channel: str | None = None
     has_unfinished_repair: bool = False
+    host_site: str | None = None  # In an image: the user's site, if it is the host's and in use.
 
     @property
     def minor_version(self) -> str:

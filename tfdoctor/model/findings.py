@@ -30,6 +30,7 @@ class Fix(Record, frozen=True):
 
 
 NOTHING_TO_CHANGE = "Nothing to change."
+ONLY_BINDING = "binding"  # What a policy's own `fail_on = "never"` comes to.
 
 
 class Effect(Record, frozen=True):
@@ -53,6 +54,8 @@ class Finding(Record, frozen=True):
     effects: tuple[Effect, ...] = ()  # `consequences`, with their rule ids.
     log_place: str | None = None  # Where a log first shows it, such as "Line 12" or "Cell 3".
     is_harmless: bool = False  # A message in a log that looks alarming, and needs no action.
+    requirement: str | None = None  # The name of the one that it is about, for a waiver.
+    is_binding: bool = False  # It was required on the command line, and the policy cannot mute it.
 
 
 class Unchecked(Record, frozen=True):
@@ -67,6 +70,7 @@ class Report(Document, frozen=True, kw_only=True, tag="check"):
     snapshot: Snapshot
     policy: str | None = None  # The file that was applied.
     hardware: tuple[str, ...] = ()  # The nodes that it was held against.
+    ignored: tuple[Effect, ...] = ()  # The findings that --ignore left out.
 
 
 def most_severe(severities: Iterable[Severity]) -> Severity:
@@ -78,5 +82,7 @@ def reaches(findings: Iterable[Finding], severity: Severity) -> bool:
 
 
 def fails(findings: Iterable[Finding], fail_on: str) -> bool:
-    """`fail_on` is a severity, or "never"."""
+    """`fail_on` is a severity, "never" or ONLY_BINDING."""
+    if fail_on == ONLY_BINDING:
+        return any(finding.is_binding for finding in findings)
     return fail_on != "never" and reaches(findings, Severity(fail_on))

@@ -7,7 +7,7 @@ from msgspec import field
 
 from tfdoctor.base.wording import capitalised, quote
 from tfdoctor.model.facts import NOT_RECORDED, Record, Unknown, known_or
-from tfdoctor.model.steps import PRODUCT, DeviceStart, ImportOf, OpOn, Step
+from tfdoctor.model.steps import PRODUCT, TRAINING, DeviceStart, ImportOf, OpOn, Step
 
 SIGNALS_OF_A_DAMAGED_LIBRARY = ("SIGBUS", "SIGSEGV")
 
@@ -57,7 +57,8 @@ class Device(Record, frozen=True):
     name: str  # "CPU:0", "GPU:1"
     description: str | None = None
     failure: Failure | None = None
-    # By op, "convolution" and "XLA": None if it worked. Tried on a GPU whose product was right.
+    # By op: None if it worked. Tried where the product was right: "element-wise", "convolution"
+    # and "XLA" on a GPU, and then "training" on each device on which nothing has failed.
     further_ops: dict[str, Failure | None] = field(default_factory=dict)
 
     @property
@@ -93,6 +94,7 @@ class Live(Record, frozen=True):
     output: str = ""
     damage: tuple[Damage, ...] | Unknown = ()  # Looked for only after an import has failed.
     runtime: Runtime | None = None  # None unless TensorFlow imported.
+    without_host_site: Import | None = None  # Tried only where `Python.host_site` has packages.
 
     @property
     def failed_imports(self) -> dict[str, Failure]:
@@ -136,6 +138,12 @@ class Live(Record, frozen=True):
     @property
     def working_devices(self) -> tuple[Device, ...]:
         return tuple(device for device in known_or(self.devices, ()) if device.failure is None)
+
+    @property
+    def has_trained(self) -> bool:
+        """On every device that TensorFlow lists."""
+        tried = [device.further_ops for device in known_or(self.devices, ())]
+        return bool(tried) and all(TRAINING in ops and ops[TRAINING] is None for ops in tried)
 
     @property
     def gpu_works(self) -> bool:

@@ -21,6 +21,7 @@ Amount = Annotated[float, Meta(gt=0, le=1e18)]
 Words = Annotated[str, Meta(pattern=r"\S")]
 
 INSTRUCTION = re.compile(r"(s?sse|avx|amx_|fma|f16c|asimd|sve|sme|bf16|i8mm)[a-z0-9_]*")
+WORKS = "works"
 USUAL_INSTRUCTIONS = ("avx2", "avx512f", "sve")
 _AMOUNTS = {
     "gpus": "gpus",
@@ -44,6 +45,7 @@ class Requirements(Entry, frozen=True):
     compute_capability: SpecifierSet | None = None
     instructions: tuple[str, ...] = ()
     packages: dict[str, SpecifierSet] = field(default_factory=dict)
+    works: bool = False
 
 
 class Floor(Entry, frozen=True):
@@ -58,6 +60,8 @@ class Waiver(Entry, frozen=True):
     reason: Words
     culprit: str | None = None
     expires: datetime.date | None = None
+    requirement: Words | None = None
+    nodes: Annotated[tuple[Words, ...], Meta(min_length=1)] | None = None
 
 
 class Policy(Entry, frozen=True):
@@ -72,6 +76,15 @@ class Policy(Entry, frozen=True):
 def nearest(word: str, valid: Iterable[str]) -> str:
     close = difflib.get_close_matches(word, list(valid), 1, 0)
     return f" The nearest valid one is `{close[0]}`." if close else ""
+
+
+def requirement_name(text: str) -> str:
+    """One spelling for a requirement, from --require's words or a policy's key."""
+    name = normalised(re.split(r"[<>=!~]", text)[0].strip()).removesuffix("-gib")
+    name = name.replace("avx-512", "avx512")
+    if name in _AMOUNTS:
+        return normalised(_AMOUNTS[name]).removesuffix("-gib")
+    return "avx512f" if name == "avx512" else name
 
 
 def version_range(text: str) -> SpecifierSet:
@@ -90,6 +103,10 @@ def parse_requirement(text: str) -> Requirements:
     name, operator, value = [*re.split(r"\s*(>=|==|=|(?=[<>!~]))\s*", word, maxsplit=1), "", ""][:3]
     name = name.replace("_", "-")
     try:
+        if name == WORKS:
+            if word != WORKS:
+                raise ValueError("write it as `works`, with no value")
+            return Requirements(works=True)
         if word == "gpu":
             return Requirements(gpus=1)
         if INSTRUCTION.fullmatch(flag := word.replace("avx-512", "avx512").replace(".", "_")):

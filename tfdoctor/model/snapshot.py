@@ -15,6 +15,7 @@ class Snapshot(Document, frozen=True, kw_only=True, tag="snapshot"):
     machine: Machine
     allocation: Allocation
     environment: Environment
+    is_default_target: bool = False  # tfdoctor chose the interpreter, since none was named.
 
     def selected_gpus(self) -> tuple[Gpu, ...]:
         """The cards that the target is meant to use."""

@@ -15,6 +15,7 @@ LEAST_GAIN_OF_THREADS, LEAST_GAIN_OF_TUNING = 1.04, 1.03
 FEWEST_PAIRS = 3
 # One case can differ from process to process by this much more than its interval shows.
 LEAST_RATIO_OF_A_LONE_CASE = 1.6
+MOST_DRIFT = 1.35  # Between the medians of two runs on a sound, shared machine.
 _FEWEST_PEERS = 3
 _ROBUST_Z, _MAD_TO_DEVIATION, _LEAST_LOSS = 3.5, 1.4826, 0.15
 # By the number of pairs.

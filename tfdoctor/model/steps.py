@@ -3,6 +3,7 @@
 from tfdoctor.model.facts import Record
 
 PRODUCT, CONVOLUTION, XLA = "product", "convolution", "XLA"  # The ops that are tried.
+ELEMENT_WISE, TRAINING = "element-wise", "training"
 
 
 class ImportOf(Record, frozen=True):

@@ -80,6 +80,8 @@ def _tensorflow(snapshot: Snapshot) -> Summary:
         status, state = "error", "did not import in time" if late else "does not import"
     elif live.start_failure or (_was_tried(snapshot) and not live.working_devices):
         status, state = "error", "imports, but cannot compute"
+    elif any(device.failed_ops and not device.is_gpu for device in live.working_devices):
+        status, state = "error", "imports, but cannot train"
     else:
         status = "error" if live.failed_imports else "ok" if live.working_devices else "unknown"
         state = f"imports in {attempt.seconds:.1f} s"

@@ -3,11 +3,12 @@
 from typing import get_args
 
 from tfdoctor.base.wording import count, listing, node_names
-from tfdoctor.model.facts import Unknown
+from tfdoctor.model.facts import Unknown, known
 from tfdoctor.model.findings import Report, Severity, reaches
 from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.steps import TRAINING
 from tfdoctor.report.areas import AREAS, TENSORFLOW, Area, Status, add_facts
-from tfdoctor.report.findings import add_finding, add_unknown, tally, target_screen
+from tfdoctor.report.findings import add_finding, add_ignored, add_unknown, tally, target_screen
 from tfdoctor.report.screen import STATUS_STYLES, Screen
 
 
@@ -28,6 +29,7 @@ def check_screen(report: Report) -> Screen:
     for finding in report.findings:
         add_finding(screen, finding)
     add_unknown(screen, "Not checked", report.unknown)
+    add_ignored(screen, report.ignored)
     is_broken = any(summary.status == "error" for summary in summaries.values())
     verdict = f"{_verdict(report)}{_on_hardware(report)}: {tally(report.findings)}."
     if is_broken and not reaches(report.findings, Severity.ERROR):
@@ -57,19 +59,26 @@ def _verdict(report: Report) -> str:
     if attempt.failure is not None and attempt.failure.how == "timed-out":
         return "Could not tell whether TensorFlow works"
     if not devices:
-        failed = TENSORFLOW.summary(report.snapshot).status == "error"
-        return "TensorFlow does not work" if failed else "TensorFlow imports"
+        is_broken = TENSORFLOW.summary(report.snapshot).status == "error"
+        return "TensorFlow does not work" if is_broken else "TensorFlow imports"
     strays = (finding for finding in report.findings if finding.rule == "python.shadowing-file")
     if reaches(strays, Severity.ERROR):
         return "TensorFlow works, but not from this folder"
     if live.failed_imports:
         broken = ("tf.keras" if module == "keras" else module for module in live.failed_imports)
         return f"TensorFlow computes, but {listing(broken)} cannot be used"
-    if live.gpu_works and any(device.failed_ops for device in devices):
-        return "TensorFlow computes, but some ops fail on the GPU"
-    if gpus := sum(device.is_gpu for device in devices):
-        return f"TensorFlow works, on {count(gpus, 'GPU')}"
-    return "TensorFlow works, on the CPU only"
+    failed = [step for device in known(live.devices) for step in device.failed_ops]
+    if any(step.op == TRAINING for step in failed):
+        return "TensorFlow computes, but cannot train"
+    if failed:
+        where = "GPU" if live.failed_gpu_ops else "CPU"
+        return f"TensorFlow computes, but some ops fail on the {where}"
+    if live.without_host_site and live.without_host_site.failure:
+        return "TensorFlow works, but only with packages from your home folder"
+    gpus = sum(device.is_gpu for device in devices)
+    place = f"on {count(gpus, 'GPU')}" if gpus else "on the CPU only"
+    # An older snapshot has no training step.
+    return f"TensorFlow {'works' if live.has_trained else 'computes'}, {place}"
 
 
 def _on_hardware(report: Report) -> str:

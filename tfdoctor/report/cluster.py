@@ -5,7 +5,7 @@ from collections import Counter
 
 from tfdoctor.base.wording import count, node_names
 from tfdoctor.model.cluster import ClusterReport
-from tfdoctor.report.findings import add_finding, add_unknown, tally
+from tfdoctor.report.findings import add_finding, add_ignored, add_unknown, tally
 from tfdoctor.report.screen import STATUS_STYLES, Screen
 
 _HEIGHT = 24
@@ -32,6 +32,8 @@ def _screen(report: ClusterReport, is_short: bool) -> Screen:
     statuses = Counter(node.status for node in report.nodes)
     tallies = ", ".join(f"{number:,} {status}" for status, number in statuses.most_common())
     screen.line((cut(f"tfdoctor cluster: {count(len(report.nodes), 'node')}; {tallies}"), "bold"))
+    if report.policy:
+        screen.line((cut(f"Policy {report.policy}"), "dim"))
     screen.gap()
     for group in report.groups[:_MOST_GROUPS]:
         screen.line(cut(f"{node_names(group.nodes)}: {group.summary}"))
@@ -52,6 +54,7 @@ def _screen(report: ClusterReport, is_short: bool) -> Screen:
         for finding in report.findings:
             add_finding(screen, finding)
         add_unknown(screen, "Not checked", report.unknown)
+    add_ignored(screen, report.ignored)
     screen.gap()
     checked = f"{statuses['checked']:,} of {count(len(report.nodes), 'node')} checked"
     screen.line(

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 from tfdoctor.base.wording import count, listing
-from tfdoctor.model.findings import NOTHING_TO_CHANGE, Finding, Fix, Severity, Unchecked
+from tfdoctor.model.findings import NOTHING_TO_CHANGE, Effect, Finding, Fix, Severity, Unchecked
 from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.report.screen import STATUS_STYLES, Screen, with_tilde, wrap
+
+_MOST_IGNORED = 3
 
 
 def target_screen(command: str, snapshot: Snapshot, matrix_date: str | None = None) -> Screen:
@@ -83,6 +85,13 @@ def add_unknown(screen: Screen, lead: str, unknown: Sequence[Unchecked]) -> None
     screen.gap()
     for why, subjects in by_reason.items():
         screen.paragraph(f"{lead}: {listing(subjects)} ({why}).")
+
+
+def add_ignored(screen: Screen, ignored: Sequence[Effect]) -> None:
+    for entry in ignored[:_MOST_IGNORED]:
+        screen.paragraph(f"Ignored: {entry.title} ({entry.rule}).")
+    if more := ignored[_MOST_IGNORED:]:
+        screen.paragraph(f"Ignored too: {listing(dict.fromkeys(entry.rule for entry in more))}.")
 
 
 def tally(findings: Sequence[Finding]) -> str:

@@ -40,4 +40,4 @@ def test_on_a_full_disk_the_result_is_still_shown():
     outcome = invoke("check", "--snapshot", SNAPSHOT, "--output", "/dev/full", "--format", "json")
     assert outcome.code == 2
     assert "No space left" in outcome.stderr
-    assert "TensorFlow works" in outcome.stdout
+    assert "TensorFlow computes" in outcome.stdout

@@ -12,6 +12,9 @@ from tests.support.runs import save
 from tests.support.snapshots import HEALTHY
 from tfdoctor.base.errors import BadInput
 
+BESIDE = b'[tool.tfdoctor]\nfail_on = "error"\n[require]\ngpus = 4'
+WAIVER = b'[[waivers]]\nrule = "%s"\nreason = "Ticket 7"\nrequirement = "%s"'
+
 
 @pytest.mark.parametrize(
     ("text", "encoding"),
@@ -63,6 +66,49 @@ def test_a_policy_in_the_current_folder_applies_and_is_named():
     assert outcome.json["policy"] == "pyproject.toml"
     Path("pyproject.toml").write_text("[someone else's, and not even TOML")
     assert invoke_check("--snapshot", "ok.json").code == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[tool]\ntfdoctor.require.gpus = 4",
+        "[tool]\ntfdoctor = {require = {gpus = 4}}",
+        "tool = {tfdoctor = {require = {gpus = 4}}}",
+        '[tool."tfdoctor".require]\ngpus = 4',
+        "['Tool'.'TFdoctor']\nrequire.gpus = 4",
+    ],
+)
+def test_every_spelling_of_the_table_is_found(text):
+    Path("pyproject.toml").write_text(text)
+    assert invoke_check("--snapshot", save("ok.json", HEALTHY)).rules == ["policy.unmet"]
+
+
+def test_a_project_that_only_mentions_tfdoctor_has_no_policy():
+    Path("pyproject.toml").write_text('[project]\nreadme = """\n[tool.tfdoctor]\n"""')
+    assert invoke_check("--snapshot", save("ok.json", HEALTHY)).json["policy"] is None
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("pyproject.toml", b"# caf\xe9\n[tool.tfdoctor.require]\ngpus = 4", "not UTF-8"),
+        ("pyproject.toml", b"[tool.tfdoctor.require]\ngpus 4", "not a TOML file"),
+        ("pyproject.toml", b"[tfdoctor.require]\ngpus = 4", "one [tool.tfdoctor] table"),
+        ("pyproject.toml", BESIDE, "line 3: `require` stands outside"),
+        ("tfdoctor.toml", BESIDE, "line 3: `require` stands outside"),
+        ("pyproject.toml", None, "No such file"),
+        ("tfdoctor.toml", None, "No such file"),
+        ("tfdoctor.toml", WAIVER % (b"policy.unmet", b"Works"), "cannot be waived"),
+        ("tfdoctor.toml", WAIVER % (b"gpu.hidden", b"gpus"), "policy.unmet or"),
+    ],
+)
+def test_a_policy_that_cannot_be_read_is_never_skipped(name, content, words):
+    if content is None:
+        Path(name).symlink_to("gone.toml")
+    else:
+        Path(name).write_bytes(content)
+    outcome = invoke_check("--snapshot", save("ok.json", HEALTHY))
+    assert (outcome.code, words in outcome.stderr) == (2, True), outcome.stderr
 
 
 def test_the_documented_policy_loads():

@@ -43,6 +43,7 @@ def rules_in_the_logs():
     return {finding.rule for explanation in explanations for finding in explanation.findings}
 
 
+@pytest.mark.rule_crashes
 @pytest.mark.parametrize(("command", "rule"), [pair for pair in REPORTED if pair[0] != "explain"])
 def test_every_rule_has_a_case_that_fires_it(command, rule):
     tables = TABLES_OF_COMMAND.get(command)

@@ -8,11 +8,12 @@ from tests.support.snapshots import (
     HEALTHY,
     edit,
     quick,
+    trained,
     with_card,
     with_gpu_device,
     with_variables,
 )
-from tests.unit.diagnose.check.cases import CASES
+from tests.unit.diagnose.check.cases import CASES, RAISED
 from tfdoctor.report.check import check_screen
 
 
@@ -26,7 +27,7 @@ def test_a_screen_with_two_problems():
         environment__cuda_libraries=with_card(HEALTHY).environment.cuda_libraries[:-1],
     )
     assert (
-        screen(with_variables(ill, OMP_NUM_THREADS="80"))
+        screen(with_variables(trained(ill), OMP_NUM_THREADS="80"))
         == (FIXTURES / "two-problems.txt").read_text()
     )
 
@@ -45,10 +46,12 @@ def test_each_finding_fits_one_screen_and_shows_in_an_area_line(rule):
 @pytest.mark.parametrize(
     ("snapshot", "status", "verdict"),
     [
-        (with_gpu_device(with_card(HEALTHY)), "ok", "TensorFlow works, on 1 GPU"),
-        (with_gpu_device(HEALTHY), "ok", "TensorFlow works, on 1 GPU"),  # Metal, ROCm.
+        (trained(with_gpu_device(with_card(HEALTHY))), "ok", "TensorFlow works, on 1 GPU"),
+        (trained(with_gpu_device(HEALTHY)), "ok", "TensorFlow works, on 1 GPU"),  # Metal, ROCm.
+        (with_gpu_device(with_card(HEALTHY)), "ok", "TensorFlow computes, on 1 GPU"),
+        (trained(HEALTHY, RAISED), "ok", "TensorFlow computes, but cannot train"),
         (quick(with_card(HEALTHY)), "unknown", "Judged from files"),
-        (CASES["platform.windows-no-gpu"][0], "warning", "TensorFlow works, on the CPU only"),
+        (CASES["platform.windows-no-gpu"][0], "warning", "TensorFlow computes, on the CPU only"),
         (CASES["python.shadowing-file"][0], "ok", "TensorFlow works, but not from this folder"),
     ],
 )

@@ -45,7 +45,7 @@ class NodeVisitor:
         prefix = (*self.launcher.on_node(name, state, self.wait_seconds), *self.target.via)
         # The wait for a free node must end, as that, before the limit on the start does.
         limits = replace(self.limits, queue=self.wait_seconds if state else 0)
-        worker = Worker(Target(self.target.interpreters, prefix), limits, lambda *_: None)
+        worker = Worker(replace(self.target, via=prefix), limits, lambda *_: None)
         seconds = (
             _LIMITS_FOR_A_NODE * (2 if self.workloads else 1) * limits.tensorflow + limits.queue
         )

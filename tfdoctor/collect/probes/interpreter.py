@@ -1,7 +1,8 @@
 """The target's Python, operating system and variables."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from pathlib import PurePath
 from typing import Literal
 
 import msgspec
@@ -16,6 +17,8 @@ from tfdoctor.model.environment import BACKUP_FOLDER, OperatingSystem, Project, 
 from tfdoctor.model.facts import Unknown
 
 _INSTALLERS = ("uv", "conda", "mamba", "micromamba")
+_MOUNTING_THE_HOME = {"apptainer", "singularity", "ch-run", "shifter"}
+_OTHER_ENGINES = {"docker", "podman", "podman-hpc", "enroot", "bwrap"}
 _UV_LOCK, _POETRY_LOCK = "../uv.lock", "../poetry.lock"
 
 # The first that exists names the container. Docker's is last: it gets left behind in images.
@@ -42,6 +45,7 @@ class _Interpreter(msgspec.Struct):
     markers: list[str]
     tools: tuple[str, ...]
     is_from_conda_forge: bool
+    user_site: str | None
     current_folder: str
     family: str
     os_name: str | None = None
@@ -63,6 +67,8 @@ def probe_interpreter(worker: Worker) -> tuple[Python, OperatingSystem, dict[str
     if isinstance(raw, Unknown):
         raise CannotExamine(f"Python started, but {raw.why}.")
     layout = _layout(raw)
+    containers = (name for path, name in _CONTAINER_MARKERS.items() if path in raw.markers)
+    container = next(containers, None) if raw.family == "Linux" else None
     python = Python(
         executable=raw.executable or worker.target.interpreters[0],
         version=raw.version,
@@ -75,16 +81,28 @@ def probe_interpreter(worker: Worker) -> tuple[Python, OperatingSystem, dict[str
         tools=raw.tools,
         conda_channel="conda-forge" if raw.is_from_conda_forge else None,
         has_unfinished_repair=BACKUP_FOLDER in raw.markers,
+        host_site=_host_site(raw, container, worker.target.via),
     )
-    containers = (name for path, name in _CONTAINER_MARKERS.items() if path in raw.markers)
     system = OperatingSystem(
         raw.family,
         raw.os_name or distribution_name(raw.os_release),
         raw.libc,
-        container=next(containers, None) if raw.family == "Linux" else None,
+        container=container,
         on_windows_drive=on_windows_drives(raw.mounts or "", (raw.prefix, raw.current_folder)),
     )
     return python, system, {name: scrub(value) for name, value in raw.variables.items()}
+
+
+def _host_site(raw: _Interpreter, container: str | None, via: Sequence[str]) -> str | None:
+    """Under Docker the user's site is a part of the image, unless it was mounted."""
+    if raw.user_site is None:
+        return None
+    programs = {PurePath(word).name for word in via}
+    if container == "Apptainer" or programs & _MOUNTING_THE_HOME:
+        return raw.user_site
+    folders = (folder for folder, _, _ in mounts(raw.mounts or "") if folder != "/")
+    is_mounted = any(PurePath(raw.user_site).is_relative_to(folder) for folder in folders)
+    return raw.user_site if is_mounted and programs & _OTHER_ENGINES else None
 
 
 def on_windows_drives(mounted: str, folders: Iterable[str]) -> tuple[str, ...]:

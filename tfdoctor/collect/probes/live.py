@@ -1,4 +1,4 @@
-"""Imports TensorFlow and its companions in the worker, and runs one op on each device."""
+"""Imports TensorFlow and its companions in the worker, and computes on each device."""
 
 import contextlib
 import time
@@ -13,6 +13,7 @@ from tfdoctor.collect.target.worker import Worker
 from tfdoctor.model.facts import Unknown, known_or
 from tfdoctor.model.gpus import Gpu, selected_gpus
 from tfdoctor.model.live import Device, Failure, Import, Live, Runtime, ThreadPool
+from tfdoctor.model.steps import PRODUCT, TRAINING
 
 # The bits of oneDNN's dnnl_cpu_isa_t, the widest first.
 _ONEDNN_SETS = {"AMX": 0xFEF, "AVX-512": 0x27, "AVX2": 0x7, "AVX": 0x3, "SSE4.1": 0x1}
@@ -59,9 +60,19 @@ class LiveTensorFlow:
             return Live((tensorflow,), unknown, start_failure=error.failure)
         output = self.worker.start().output.text()
         devices = tuple(self._try_ops(device, gpu_ops) for device in listed)
-        imports = (tensorflow, *map(self._use, ("keras", *companions)))
+        keras = self._use("keras")
+        if keras.failure is None:
+            devices = tuple(map(self._try_training, devices))
+        imports = (tensorflow, keras, *map(self._use, companions))
         strays = self._strays_imported()
         return Live(imports, devices, None, strays, output, runtime=self._runtime())
+
+    def first_failure(self) -> Import:
+        """TensorFlow's import, or that of Keras if only that fails."""
+        attempt = self.timed_import("tensorflow")
+        if attempt.failure is None and (keras := self.timed_import("keras")).failure:
+            return keras
+        return attempt
 
     def revive(self) -> None:
         if not self.worker.is_running:
@@ -80,11 +91,17 @@ class LiveTensorFlow:
         return self.worker.call(jobs.live.list_devices, tuple[Device, ...], what, self._only_gpus)
 
     def _try_ops(self, device: Device, gpu_ops: Sequence[str]) -> Device:
-        failure = self._try_op("product", device)
+        failure = self._try_op(PRODUCT, device)
         further = gpu_ops if device.is_gpu and failure is None else ()
         return replace(
             device, failure=failure, further_ops={op: self._try_op(op, device) for op in further}
         )
+
+    def _try_training(self, device: Device) -> Device:
+        if device.failed_ops:
+            return device  # It would only fail again, in other words.
+        failure = self._try_op(TRAINING, device)
+        return replace(device, further_ops={**device.further_ops, TRAINING: failure})
 
     def _try_op(self, op: str, device: Device) -> Failure | None:
         try:

@@ -34,6 +34,7 @@ from tfdoctor.model.live import Import, Live, not_run
 from tfdoctor.model.machine import Machine
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS, OutsideFolder, Package
 from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.steps import CONVOLUTION, ELEMENT_WISE, XLA
 
 T = TypeVar("T")
 
@@ -49,8 +50,12 @@ def take_snapshot(tensorflow: LiveTensorFlow, matrix: Matrix, *, quick: bool) ->
     machine, allocation = machine_probe.result()
     if imported is not None:
         live = _finish_live_probe(tensorflow, matrix, imported, machine, environment)
+        if environment.python.host_site and live.imported("tensorflow"):
+            with worker.sibling("-s") as alone:
+                live = replace(live, without_host_site=LiveTensorFlow(alone).first_failure())
         environment = replace(environment, live=add_ownership(worker, live))
-    return new_snapshot(machine, allocation, environment, worker.target.prefix_text)
+    snapshot = new_snapshot(machine, allocation, environment, worker.target.prefix_text)
+    return replace(snapshot, is_default_target=worker.target.is_default)
 
 
 def new_snapshot(
@@ -159,7 +164,7 @@ def _finish_live_probe(
     companions = [companion.module for companion in present if companion.module]
     only_gpus = gpus_to_touch(machine.gpus, environment.variables.get("CUDA_VISIBLE_DEVICES"))
     is_cuda_build = isinstance(environment.tensorflow.cuda, str)
-    gpu_ops = ["convolution", "XLA"] if is_cuda_build else ["convolution"]
+    gpu_ops = [ELEMENT_WISE, CONVOLUTION, XLA] if is_cuda_build else [ELEMENT_WISE, CONVOLUTION]
     return tensorflow.examine(imported, companions, only_gpus, gpu_ops)
 
 

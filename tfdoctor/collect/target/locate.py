@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tfdoctor.base.errors import BadInput, CannotExamine
-from tfdoctor.base.privacy import scrub
+from tfdoctor.base.privacy import scrub_command
 from tfdoctor.base.search_path import is_patients_folder
 
 _INTERPRETERS_IN_AN_ENVIRONMENT = (
@@ -22,6 +22,7 @@ _INTERPRETERS_IN_AN_ENVIRONMENT = (
 )
 # These change how a program runs, not which files it sees.
 _LAUNCHER = re.compile(r"env|nice|taskset|numactl|prlimit|timeout|srun|mpirun|mpiexec|qemu-\w+")
+_REMOTE_SHELLS = ("ssh", "rsh", "autossh")
 _ENTERS_ANOTHER_WORLD = re.compile(r"exec|run|PATH=.*|--container.*")
 
 
@@ -29,22 +30,36 @@ _ENTERS_ANOTHER_WORLD = re.compile(r"exec|run|PATH=.*|--container.*")
 class Target:
     interpreters: tuple[str, ...]  # The first that answers is the target.
     via: tuple[str, ...] = ()
+    is_default: bool = False
+    options: tuple[str, ...] = ()  # The interpreter's own.
 
     @property
     def prefix_text(self) -> str | None:
-        return scrub(shlex.join(self.via)) or None
+        return shlex.join(scrub_command(self.via)) or None
+
+    def command(self, interpreter: str) -> list[str]:
+        """ssh joins its words, and the far shell splits them again."""
+        is_far = any(Path(word).stem in _REMOTE_SHELLS for word in self.via)
+        word = _for_far_shell(interpreter) if is_far else interpreter
+        return [*self.via, word, *self.options]
+
+
+def _for_far_shell(path: str) -> str:
+    home, rest = ("~/", path[2:]) if path.startswith("~/") else ("", path)
+    # The user may have quoted it already, or may name one of the far side's variables.
+    return path if re.search(r"""["'$]|\\ """, path) else home + shlex.quote(rest)
 
 
 def find_target(python: str | None, via: str | None) -> Target:
     if python == "":
         raise BadInput("--python is empty. Give an interpreter or an environment's folder.")
     if via is None:
-        return Target((_named(python) if python else _default(),))
+        return Target((_named(python) if python else _default(),), is_default=not python)
     prefix = _parse_prefix(via)
     if python:
         return Target(_named_behind_prefix(python), prefix)
     if _shares_our_files(prefix):
-        return Target((_default(),), prefix)
+        return Target((_default(),), prefix, is_default=True)
     return Target(("python3", "python"), prefix)
 
 

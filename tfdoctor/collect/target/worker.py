@@ -4,13 +4,13 @@ import contextlib
 import shlex
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, ParamSpec, TypeVar, cast
 
 import msgspec
 
 from tfdoctor.base.errors import CannotExamine
-from tfdoctor.base.privacy import scrub
+from tfdoctor.base.privacy import scrub_command
 from tfdoctor.collect.target.bundle import OLDEST_PYTHON, TOO_OLD
 from tfdoctor.collect.target.connection import Connection, JobFailed, Request, Waiting
 from tfdoctor.collect.target.crashes import was_cut_off
@@ -61,9 +61,10 @@ class Worker(contextlib.AbstractContextManager["Worker"]):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def sibling(self) -> "Worker":
+    def sibling(self, *interpreter_options: str) -> "Worker":
         """Another worker in the same target, which is closed with this one at the latest."""
-        self._siblings.append(Worker(self.target, self.limits, self.waiting))
+        target = replace(self.target, options=interpreter_options)
+        self._siblings.append(Worker(target, self.limits, self.waiting))
         return self._siblings[-1]
 
     @property
@@ -127,8 +128,8 @@ class Worker(contextlib.AbstractContextManager["Worker"]):
         limit = self.limits.tensorflow + self.limits.queue if self.target.via else self.limits.probe
         complaints: list[CannotExamine] = []
         for interpreter in self.target.interpreters:
-            command = [*self.target.via, interpreter]
-            name = scrub(shlex.join(command))
+            command = self.target.command(interpreter)
+            name = shlex.join(scrub_command(command))
             try:
                 connection = self._connect(command)
                 connection.await_greeting(f"{name} to start", limit)
@@ -141,7 +142,7 @@ class Worker(contextlib.AbstractContextManager["Worker"]):
                 if error.failure.how == "timed-out":
                     break
             else:
-                self.target = Target((interpreter,), self.target.via)
+                self.target = replace(self.target, interpreters=(interpreter,))
                 return connection
         raise complaints[0]
 

@@ -10,11 +10,25 @@ from tfdoctor.knowledge.signatures.load import signatures_of
 from tfdoctor.knowledge.signatures.matching import match
 from tfdoctor.model.facts import known
 from tfdoctor.model.live import failure_evidence
-from tfdoctor.model.steps import CONVOLUTION, PRODUCT, XLA, DeviceStart, Step
+from tfdoctor.model.steps import (
+    CONVOLUTION,
+    ELEMENT_WISE,
+    PRODUCT,
+    TRAINING,
+    XLA,
+    DeviceStart,
+    Step,
+)
 
 _OPS = "an op on each device"
+_MODEL = (
+    "import numpy; model = tf.keras.Sequential([tf.keras.layers.Dense(1)]); "
+    "model.compile('sgd', 'mse'); "
+)
 _OPS_IN_WORDS = {
     PRODUCT: ("compute", "tf.eye(2) @ tf.eye(2)"),
+    ELEMENT_WISE: ("cast and multiply", "tf.cast(tf.ones(2, 'int64'), 'float32') * 2"),
+    TRAINING: ("train a model", "model.fit(numpy.ones((2, 2)), numpy.ones((2, 1)))"),
     CONVOLUTION: (
         "convolve",
         "tf.nn.conv2d(tf.ones((1, 4, 2, 1)), tf.ones((2, 2, 1, 1)), 1, 'VALID')",
@@ -70,18 +84,20 @@ def start_failed(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
 def op_failed(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """A small op fails on a device that TensorFlow lists, and no other rule knows why.
 
-    Each device gets a matrix product, and a GPU also a convolution and an op compiled by XLA. It
-    counts as a failure when the answer is wrong, or when TensorFlow quietly uses another device.
+    Each device gets a matrix product and a training step in Keras. A GPU also gets an element-wise
+    op, a convolution and an op compiled by XLA. It counts as a failure when the answer is wrong, or
+    when TensorFlow quietly uses another device.
     """
     for device in known(snapshot.environment.live.devices):
         for step, failure in device.failed_ops.items():
             if step.op in _OPS_IN_WORDS:
                 verb, code = _OPS_IN_WORDS[step.op]
+                set_up = _MODEL if step.op == TRAINING else ""
                 problem = Problem(
                     title=f"TensorFlow lists {device.name}, but cannot {verb} on it",
                     evidence=failure_evidence(failure),
                     culprits=[device.name],
-                    fix=_reproduce(snapshot, f"print({code})", device.name),
+                    fix=_reproduce(snapshot, f"{set_up}print({code})", device.name),
                     subject=step,
                 )
                 yield explained(problem, failure, snapshot, matrix)

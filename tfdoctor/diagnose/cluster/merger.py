@@ -6,7 +6,7 @@ from typing import TypeVar
 from tfdoctor.base.wording import node_names
 from tfdoctor.diagnose.cluster import RULES
 from tfdoctor.diagnose.cluster.fleet import Facts, Fleet
-from tfdoctor.diagnose.engine import in_order, judge, on_nodes
+from tfdoctor.diagnose.engine import in_order, judge, on_nodes, run_rules
 from tfdoctor.diagnose.policy.gate import Gate
 from tfdoctor.diagnose.registry import find_rule
 from tfdoctor.diagnose.rules import Trait
@@ -22,6 +22,7 @@ T = TypeVar("T")
 class Merger:
     def __init__(self, gate: Gate, matrix: Matrix) -> None:
         self._gate, self._matrix = gate, matrix
+        self._muting = gate.new_muting()
         self._fleet = Fleet()
         self._findings: dict[object, tuple[Finding, list[str]]] = {}
         self._unknown: dict[Unchecked, list[str]] = {}
@@ -30,7 +31,7 @@ class Merger:
         node, snapshot, timings = visit
         findings, unknown = [], []
         if snapshot is not None:
-            report = self._gate.judge(snapshot, self._matrix, timings)
+            report = self._gate.judge_node(self._muting, node.name, snapshot, self._matrix, timings)
             findings = list(filter(_is_about_the_node, report.findings))
             unknown = list(report.unknown)
             if timings and why_too_busy(timings):
@@ -52,9 +53,10 @@ class Merger:
         binding = [rule for rule in RULES.all() if Trait.ALWAYS_COUNTS in rule.traits]
         others = [rule for rule in RULES.all() if rule not in binding]
         findings = [
-            *self._gate.weigh(judge(others, fleet, self._matrix).findings),
+            *self._muting.conclude(run_rules(others, fleet, self._matrix).claims),
             *(on_nodes(finding, sorted(names)) for finding, names in self._findings.values()),
             *judge(binding, fleet, self._matrix).findings,
+            *self._gate.unused_waivers(self._muting),
         ]
         return ClusterReport(
             findings=in_order(findings),
@@ -72,6 +74,8 @@ class Merger:
                 for group in groups
             ),
             facts=_by_name(fleet.facts(groups[0])) if groups else {},
+            policy=self._gate.policy_file,
+            ignored=tuple(self._muting.ignored),
         )
 
 

@@ -30,7 +30,8 @@ def too_slow(pair: RunPair, matrix: Matrix) -> Iterator[Problem]:
 def unverified(pair: RunPair, matrix: Matrix) -> Iterator[Problem]:
     """With `--fail-if-slower`, it cannot be verified that B is as fast as A.
 
-    A run was interrupted, they share no case, or B lost a case or a device.
+    A run was interrupted, they share no case, or B lacks a device or a case that it was asked to
+    run. Or B's medians are far lower, but the timings are too noisy to be sure.
     """
     if pair.most_percent is None:
         return
@@ -38,7 +39,13 @@ def unverified(pair: RunPair, matrix: Matrix) -> Iterator[Problem]:
     if not pair.common:
         reasons.append("They have no case in common.")
     reasons += [f"{name} was interrupted." for name, run in pair.named if run.was_interrupted]
+    least = 1 / (1 - pair.most_percent / 100)
+    if not pair.clearly("slower", least):
+        reasons += [
+            f"{ours}: {1 - theirs.value / ours.value:.0%} lower, in timings too noisy to be sure."
+            for ours, theirs in pair.seem_slower(least)[:_MOST_LISTED]
+        ]
     if reasons:
         title = f"It cannot be verified that {pair.name} is as fast as A"
-        fix = Remedy("Run both to their end, with the same options.")
+        fix = Remedy("Run both to their end, with the same options, on a quiet machine.")
         yield Problem(title, reasons, fix=fix)

@@ -11,6 +11,7 @@ from tfdoctor.model.differences import Fact, differences
 from tfdoctor.model.measurements import BenchResult, Case, Difference, Measurement, Verdict
 from tfdoctor.model.speed import (
     LEAST_RATIO_OF_A_LONE_CASE,
+    MOST_DRIFT,
     SMALLEST_RATIO_THAT_MATTERS,
     compare_across_runs,
 )
@@ -37,15 +38,36 @@ class RunPair:
 
     @property
     def lost(self) -> list[Case]:
-        """Measured in A, and in the other run failed, or on a device that it lacks."""
+        """Measured in A. The other run was asked for it, but failed, left it out or ran another."""
         failed = {failure.case for failure in self.other.failures}
+        left_out = {entry.what for entry in self.other.unknown}
         devices = {row.device for row in self.other.measurements}
-        ours = (row for row in self.first.measurements if row.is_default)
+        unmatched = {row.workload for row in self.other.measurements}
+        unmatched -= {ours.workload for ours, _ in self.common}
         return [
             row.case
-            for row in ours
-            if row.case in failed or (devices and row.device not in devices)
+            for row in self.first.measurements
+            if row.is_default
+            and (
+                row.case in failed
+                or not left_out.isdisjoint((row.workload, str(row)))
+                or (devices and row.device not in devices)
+                or row.workload in unmatched
+            )
         ]
+
+    def seem_slower(self, least: float) -> list[Both]:
+        """Their medians are slower by that ratio, and by more than a sound machine drifts.
+
+        As in `clearly`, one case alone must differ by far more.
+        """
+        cases = self.where(lambda row: row.is_default)
+
+        def past(ratio: float) -> list[Both]:
+            return [both for both in cases if both[0].value / both[1].value > max(least, ratio)]
+
+        slower = past(MOST_DRIFT)
+        return slower if len(slower) > 1 else past(LEAST_RATIO_OF_A_LONE_CASE)
 
     @functools.cached_property
     def changed(self) -> dict[Fact, Difference]:

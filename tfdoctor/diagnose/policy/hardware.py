@@ -12,7 +12,7 @@ from tfdoctor.diagnose.check.gpu.chain import has_cuda_libraries
 from tfdoctor.diagnose.check.gpu.driver import driver_too_old
 from tfdoctor.diagnose.check.gpu.libraries import library_missing
 from tfdoctor.diagnose.check.verdict import unread_facts
-from tfdoctor.diagnose.engine import judge, new_finding
+from tfdoctor.diagnose.engine import Claim, new_finding, run_rules, without_rivals
 from tfdoctor.diagnose.remedies import Remedy
 from tfdoctor.diagnose.rules import NOTHING, Problem, RuleSet, Trait
 from tfdoctor.knowledge.matrix.query import Matrix
@@ -34,7 +34,7 @@ class Move(NamedTuple):
 
 class Prediction(NamedTuple):
     moved: Snapshot
-    findings: list[Finding]
+    claims: list[Claim]
     unknown: list[Unchecked]
     gpus: int | Unknown  # The node's cards, if nothing known keeps TensorFlow from them.
 
@@ -52,11 +52,15 @@ def judge_hardware(target: Snapshot, node: Snapshot, matrix: Matrix) -> Predicti
     moved = on_hardware(target, node)
     portable = [rule for rule in check.RULES.all() if Trait.PORTABLE in rule.traits]
     links = [rule for rule in portable if Trait.STOPS_GPU in rule.traits]
-    own = judge(RULES.all(), Move(target, node), matrix)
-    of_cpu = judge([rule for rule in portable if rule not in links], moved, matrix, moved)
-    of_gpu = judge(links, moved, matrix, moved)
+    own = run_rules(RULES.all(), Move(target, node), matrix)
+    of_cpu = run_rules([rule for rule in portable if rule not in links], moved, matrix, moved)
+    of_gpu = run_rules(links, moved, matrix, moved)
 
-    gpu_findings = [_as_predicted(finding, target, node) for finding in of_gpu.findings]
+    gpu_claims = []
+    for claim in without_rivals(of_gpu.claims):
+        finding = _as_predicted(claim.finding, target, node)
+        is_excused = finding.rule != claim.finding.rule  # Then nothing follows from it.
+        gpu_claims.append(Claim(finding) if is_excused else claim._replace(finding=finding))
     gpu_facts = itertools.chain(
         unknown_facts(node.machine.gpus, "machine.gpus"),
         unknown_facts(node.machine.driver, "machine.driver"),
@@ -64,9 +68,9 @@ def judge_hardware(target: Snapshot, node: Snapshot, matrix: Matrix) -> Predicti
     doubts = [*of_gpu.unchecked, *unread_facts(gpu_facts, of_cpu.unchecked + of_gpu.unchecked)]
     return Prediction(
         moved,
-        [*own.findings, *of_cpu.findings, *gpu_findings],
+        [*own.claims, *of_cpu.claims, *gpu_claims],
         list(dict.fromkeys([*of_cpu.unchecked, *doubts, *own.unchecked])),
-        _usable_gpus(node, gpu_findings, doubts),
+        _usable_gpus(node, [claim.finding for claim in gpu_claims], doubts),
     )
 
 

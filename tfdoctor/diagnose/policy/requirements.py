@@ -1,23 +1,25 @@
 """Holds a snapshot and its timings to a policy. What cannot be verified is an error too."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from packaging.specifiers import SpecifierSet
 
-from tfdoctor.base.wording import capitalised, count, figure
-from tfdoctor.diagnose.engine import judge
+from tfdoctor.base.wording import capitalised, count, figure, listing
+from tfdoctor.diagnose.engine import Claim, new_finding, run_rules
+from tfdoctor.diagnose.remedies import Remedy
 from tfdoctor.diagnose.rules import Problem, RuleSet, usual_fix
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.workloads import WORKLOADS
 from tfdoctor.model.bench_figures import fastest, select, why_too_busy
 from tfdoctor.model.facts import NotKnown, Unknown, known, parse_version, require_known
-from tfdoctor.model.findings import Finding, Severity
+from tfdoctor.model.findings import Severity
 from tfdoctor.model.gpus import Gpu
 from tfdoctor.model.measurements import BenchResult
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS, normalised
-from tfdoctor.model.policy import Floor, Requirements
+from tfdoctor.model.policy import WORKS, Floor, Requirements, requirement_name
 from tfdoctor.model.requirements import admits
 from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.usable import usable_memory_mib
@@ -33,46 +35,78 @@ def working_gpus(snapshot: Snapshot) -> int | Unknown:
 
 
 class Demand(NamedTuple):
+    name: str
     wanted: str
     culprit: str
     shortfall: Callable[[], str | None]  # What was found, unless it suffices. May raise NotKnown.
 
 
-Outcomes = Sequence[tuple[Demand, str | Unknown | None]]
-RULES = RuleSet[Outcomes](__name__, "check")
+RULES = RuleSet[Demand](__name__, "check")
 rule = RULES.rule
 
 
 @rule("policy.unmet", Severity.ERROR)
 @usual_fix("Provide it, or change the requirement. Other findings may say why it is lacking.")
-def unmet_demand(outcomes: Outcomes, matrix: Matrix) -> Iterator[Problem]:
+def unmet_demand(demand: Demand, matrix: Matrix) -> Iterator[Problem]:
     """Something that `--require` or the policy asks for is not so."""
-    for demand, found in outcomes:
-        if isinstance(found, str):
-            yield Problem(f"Required, but not met: {demand.wanted}", [found], [demand.culprit])
+    if found := demand.shortfall():
+        yield Problem(f"Required, but not met: {demand.wanted}", [found], [demand.culprit])
 
 
-@rule("policy.unverified", Severity.ERROR)
-@usual_fix("Remove that obstacle, and check again.")
-def unverified_demand(outcomes: Outcomes, matrix: Matrix) -> Iterator[Problem]:
-    """Something that `--require` or the policy asks for could not be verified.
+_UNVERIFIED = RULES.declare(
+    "policy.unverified",
+    Severity.ERROR,
+    "Something that `--require` or the policy asks for could not be verified.\n\n"
+    "So a gate never passes because a probe failed.",
+    Remedy("Remove that obstacle, and check again."),
+)
 
-    So a gate never passes because a probe failed.
-    """
-    for demand, found in outcomes:
-        if isinstance(found, Unknown):
+
+def judge_demands(
+    demands: Iterable[Demand], matrix: Matrix, is_binding: bool = False
+) -> list[Claim]:
+    claims: list[Claim] = []
+    for demand in demands:
+        diagnosis = run_rules([unmet_demand], demand, matrix)
+        findings = diagnosis.findings
+        for obstacle in diagnosis.unchecked:  # An unknown fact, or a crash.
             title = f"Required, but not verified: {demand.wanted}"
-            yield Problem(title, [f"{capitalised(found.why)}."], [demand.culprit])
+            problem = Problem(title, [f"{capitalised(obstacle.why)}."], [demand.culprit])
+            findings = (new_finding(_UNVERIFIED, problem), *findings)
+        name = requirement_name(demand.name)
+        claims += (
+            Claim(replace(finding, requirement=name, is_binding=is_binding)) for finding in findings
+        )
+    return claims
 
 
-def judge_demands(demands: Iterable[Demand], matrix: Matrix) -> tuple[Finding, ...]:
-    def outcome(demand: Demand) -> str | Unknown | None:
-        try:
-            return demand.shortfall()
-        except NotKnown as unknown:
-            return Unknown(unknown.why)
+def works(snapshot: Snapshot) -> Demand:
+    wanted = "TensorFlow imports and trains a step"
+    return Demand(WORKS, wanted, "tensorflow", partial(_why_not_working, snapshot))
 
-    return judge(RULES.all(), [(demand, outcome(demand)) for demand in demands], matrix).findings
+
+def _why_not_working(snapshot: Snapshot) -> str | None:
+    environment, live = snapshot.environment, snapshot.environment.live
+    if environment.tensorflow.location is None:
+        return "TensorFlow is not installed."
+    if failure := known(live.tensorflow).failure:
+        if failure.how == "timed-out":
+            raise NotKnown("`import tensorflow` did not finish in time")
+        return "`import tensorflow` fails."
+    if live.start_failure:
+        return "TensorFlow cannot start its devices."
+    devices = known(live.devices)
+    if failed := [device.name for device in devices if device.failed_ops]:
+        return f"A step fails on {listing(failed)}."
+    if "keras" in live.failed_imports:
+        return "`tf.keras` fails on first use."
+    if strays := listing(live.strays_imported):
+        raise NotKnown(f"Python would import your own {strays} from this folder, which was not run")
+    if snapshot.via and live.without_host_site and live.without_host_site.failure:
+        return "It fails without the packages in this user's home folder."
+    if not live.has_trained:
+        raise NotKnown("no training step was recorded; take a new snapshot")
+    return None
 
 
 def demands_of(
@@ -119,24 +153,25 @@ def demands_of(
         return None if not versions or admits(versions, found) else f"{found} is installed."
 
     if number := required.gpus:
-        yield Demand(count(number, "GPU"), "gpu", partial(gpus, number))
+        yield Demand("gpus", count(number, "GPU"), "gpu", partial(gpus, number))
     if gib := required.gpu_memory_gib:
-        yield Demand(f"{gib:g} GiB on each GPU", "gpu", partial(gpu_memory, gib))
+        yield Demand("gpu-memory", f"{gib:g} GiB on each GPU", "gpu", partial(gpu_memory, gib))
     if versions := required.compute_capability:
-        yield Demand(f"compute capability {versions}", "gpu", partial(capability, versions))
+        wanted = f"compute capability {versions}"
+        yield Demand("compute-capability", wanted, "gpu", partial(capability, versions))
     if versions := required.driver:
-        yield Demand(f"driver {versions}", "nvidia-driver", partial(driver, versions))
+        yield Demand("driver", f"driver {versions}", "nvidia-driver", partial(driver, versions))
     if versions := required.python:
-        yield Demand(f"Python {versions}", "python", partial(python, versions))
+        yield Demand("python", f"Python {versions}", "python", partial(python, versions))
     if number := required.cpus:
-        yield Demand(count(number, "CPU"), "cpus", partial(cpus, number))
+        yield Demand("cpus", count(number, "CPU"), "cpus", partial(cpus, number))
     if gib := required.memory_gib:
-        yield Demand(f"{gib:g} GiB of memory", "memory", partial(memory, gib))
+        yield Demand("memory", f"{gib:g} GiB of memory", "memory", partial(memory, gib))
     for flag in required.instructions:
-        yield Demand(flag, flag, partial(instruction, flag))
+        yield Demand(flag, flag, flag, partial(instruction, flag))
     for written, versions in required.packages.items():
         name = normalised(written)
-        yield Demand(f"{written}{versions}", name, partial(package, name, versions))
+        yield Demand(name, f"{written}{versions}", name, partial(package, name, versions))
 
 
 def _too_small(wanted_gib: float, found_mib: int, lead: str) -> str | None:
@@ -154,7 +189,7 @@ def demand_of_floor(floor: Floor, timings: BenchResult | None) -> Demand:
     wanted = f"{figure(floor.at_least)} {WORKLOADS[floor.workload].unit} in {floor.workload}"
     wanted += f" on {floor.device}" if floor.device else ""
     wanted += f" in {floor.mode}" if floor.mode else ""
-    return Demand(wanted, floor.workload, partial(_below_floor, floor, timings))
+    return Demand(floor.workload, wanted, floor.workload, partial(_below_floor, floor, timings))
 
 
 def _below_floor(floor: Floor, timings: BenchResult | None) -> str | None:

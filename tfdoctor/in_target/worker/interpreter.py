@@ -5,11 +5,13 @@ from __future__ import annotations
 import glob
 import os
 import shutil
+import site
 import sys
 import sysconfig
 from typing import Sequence
 
-from .files import read_text
+from . import user_path
+from .files import names_in, read_text
 
 
 def describe(
@@ -31,10 +33,18 @@ def describe(
         "is_writable": os.access(sys.prefix, os.W_OK) and os.access(site_packages, os.W_OK),
         "markers": [name for name in markers if os.path.exists(os.path.join(sys.prefix, name))],
         "tools": [name for name in tools if shutil.which(name)],
+        "user_site": _user_site(),
         "current_folder": _current_folder(),
         "is_from_conda_forge": _is_from_conda_forge(),
         **_operating_system(),
     }
+
+
+def _user_site() -> str | None:
+    """Only if Python searches it, and it holds anything."""
+    folder = site.USER_SITE
+    is_in_use = folder is not None and folder in user_path.entries and names_in(folder)
+    return os.path.realpath(folder) if folder and is_in_use else None
 
 
 def _current_folder() -> str:

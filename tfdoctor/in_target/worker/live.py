@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import inspect
 import os
 import sys
-from typing import Any, Callable, Mapping
+import tempfile
+from typing import Any, Callable, Iterator, Mapping
 
-from . import user_path
+from . import first_step, user_path
 from .files import keras_settings_file
 
 _FIRST_USES: dict[str, Callable[[Any, Any], object]] = {
@@ -65,6 +67,10 @@ def _description(tf: Any, name: str) -> str | None:
 def run_op(op: str, device: str) -> None:
     """Run a small op there, and raise unless the device gave the right answer."""
     tf = sys.modules["tensorflow"]
+    if op == "training":
+        with user_path.as_users_script(), tf.device(device), _private_temporary_folder():
+            first_step.train(tf)
+        return
     compute, expected = _OPS[op]
     with user_path.as_users_script(), tf.device(device):
         result = compute(tf, tf.constant([[1.0, 2.0], [3.0, 4.0]]))
@@ -72,6 +78,22 @@ def run_op(op: str, device: str) -> None:
     require_placement(result, device)
     if answer != expected:
         raise ArithmeticError(f"the result is {answer}, not {expected}")
+
+
+@contextlib.contextmanager
+def _private_temporary_folder() -> Iterator[None]:
+    """AutoGraph writes a file for each function, and leaves it to an exit that we skip."""
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(OSError):  # Without any, the step shows what the user would get.
+            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="tfdoctor-"))
+            stack.callback(setattr, tempfile, "tempdir", tempfile.tempdir)
+            tempfile.tempdir = folder
+        yield
+
+
+def _scale(tf: Any, matrix: Any) -> Any:
+    """These kernels are generated apart from the others, and fail alone on a card too new."""
+    return tf.cast(tf.cast(matrix, tf.int64), tf.float32) * matrix
 
 
 def _convolve(tf: Any, matrix: Any) -> Any:
@@ -94,6 +116,7 @@ def with_xla(tf: Any, function: Callable[..., Any]) -> Any:
 
 _OPS: dict[str, tuple[Callable[[Any, Any], Any], list[list[float]]]] = {
     "product": (lambda tf, matrix: tf.matmul(matrix, matrix), [[7.0, 10.0], [15.0, 22.0]]),
+    "element-wise": (_scale, [[1.0, 4.0], [9.0, 16.0]]),
     "convolution": (_convolve, [[30.0, 22.0, 30.0]]),
     "XLA": (_compile, [[1.0, 4.0], [27.0, 256.0]]),
 }

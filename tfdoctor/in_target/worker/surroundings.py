@@ -63,7 +63,12 @@ def _prefix_of(program: str | None) -> str | None:
     folder = os.path.dirname(program)
     if os.path.basename(folder) == "shims":
         return None  # A version manager decides where it leads.
-    return os.path.dirname(folder) if os.path.basename(folder) in ("bin", "Scripts") else folder
+    prefix = os.path.dirname(folder) if os.path.basename(folder) in ("bin", "Scripts") else folder
+    real = os.path.realpath(program)
+    # Only a venv's Python has a prefix of its own through a link; /usr/local/bin/python has not.
+    if real != program and not os.path.exists(os.path.join(prefix, "pyvenv.cfg")):
+        return _prefix_of(real)
+    return prefix
 
 
 def _describe(route: str, prefix: str) -> dict[str, object]:

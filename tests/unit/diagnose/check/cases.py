@@ -52,6 +52,15 @@ def with_others(snapshot, *others):
     return edit(snapshot, environment__other_pythons=others)
 
 
+def without_host_site(failure):
+    return edit(
+        HEALTHY,
+        via="apptainer exec tf.sif",
+        environment__python__host_site="/home/me/.local/lib/python3.12/site-packages",
+        environment__live__without_host_site=Import("tensorflow", 3, failure=failure),
+    )
+
+
 def with_kernel(tensorflow):
     return edit(
         HEALTHY, environment__kernels=(OtherPython("/k/python3", "/usr", False, tensorflow),)
@@ -182,6 +191,7 @@ CASES = {
         ),
         HEALTHY,
     ),
+    "python.host-site-needed": (without_host_site(RAISED), without_host_site(None)),
     "runtime.op-failed": (with_gpu_device(CARD, RAISED), with_gpu_device(CARD)),
     "gpu.driver-mismatch": (
         edit(HEALTHY, machine__driver=MISMATCH, machine__gpus=Unknown("no")),

@@ -8,6 +8,7 @@ from tests.support.machines import BARE, with_cpus
 from tests.support.runs import measured, product, result_of, save
 from tests.support.snapshots import FIXTURES, HEALTHY, edit, saved, with_package, with_variables
 from tests.unit.diagnose.compare.cases import LAPTOP, SERVER
+from tfdoctor.model.findings import Unchecked
 from tfdoctor.model.live import Failure
 from tfdoctor.model.measurements import FailedCase
 
@@ -94,6 +95,7 @@ def test_runs_that_cannot_be_compared(other, why):
     )
 
 
+UNVERIFIED = ["compare.unverified"]
 CRASHED = FailedCase("hmc", 1000, "CPU:0", "xla", "float32", Failure("crashed", "it died"))
 
 
@@ -102,18 +104,47 @@ CRASHED = FailedCase("hmc", 1000, "CPU:0", "xla", "float32", Failure("crashed", 
     [
         (result_of(measured(60)), ["compare.slower"]),
         (result_of(measured(85)), []),
-        (result_of(measured(60, spread=0.5)), []),
+        (result_of(measured(60, spread=0.5)), UNVERIFIED),
+        (result_of(measured(85, spread=0.5), measured(7.7, mode="xla", spread=0.5)), []),
+        (result_of(measured(69, spread=0.5), measured(6, mode="xla", spread=0.5)), UNVERIFIED),
+        (
+            result_of(measured(100), unknown=(Unchecked(str(measured(9, mode="xla")), ""),)),
+            UNVERIFIED,
+        ),
         (result_of(measured(900)), []),
-        (result_of(), ["compare.unverified"]),
-        (result_of(measured(100), failures=(CRASHED,)), ["compare.unverified"]),
+        (result_of(), UNVERIFIED),
+        (result_of(measured(100), failures=(CRASHED,)), UNVERIFIED),
     ],
-    ids=["slower", "within", "noisy", "faster", "nothing", "a-case-crashed"],
+    ids=[
+        "slower",
+        "within",
+        "noisy",
+        "drift",
+        "all-noisy",
+        "left-out",
+        "faster",
+        "nothing",
+        "crashed",
+    ],
 )
 def test_the_gate(other, rules):
     files = save("a.json", result_of(measured(100), measured(9, mode="xla"))), save("b.json", other)
     outcome = invoke("compare", *files, "--fail-if-slower", "20%", "--format", "json")
     errors = [finding["rule"] for finding in outcome.findings if finding["severity"] == "error"]
     assert (outcome.code, errors) == (int(bool(rules)), rules)
+
+
+@pytest.mark.parametrize(
+    ("other", "code"),
+    [
+        (result_of(product(100)), 0),  # It was not asked for more.
+        (result_of(product(100), unknown=(Unchecked("hmc", "it needs TFP"),)), 1),
+        (result_of(product(100), measured(100, variant="plain TensorFlow")), 1),
+    ],
+)
+def test_a_workload_that_was_asked_for_must_have_run(other, code):
+    files = save("a.json", result_of(product(100), measured(100))), save("b.json", other)
+    assert invoke("compare", *files, "--fail-if-slower", "10").code == code
 
 
 @pytest.mark.parametrize(

@@ -98,7 +98,7 @@ def test_severities_and_the_policys_own_fail_on():
 
 def test_select_and_ignore():
     assert invoke_check("--snapshot", BROKEN, "--select", "gpu,threads.*").rules == []
-    assert invoke_check("--snapshot", BROKEN, "--ignore", "Packages.NumPy-ABI").code == 0
+    assert invoke_check("--snapshot", BROKEN, "--ignore", "Packages.NumPy-ABI,import").code == 0
     typo = invoke("check", "--snapshot", BROKEN, "--ignore", "packages.numpy-api")
     assert typo.code == 2
     assert "`packages.numpy-abi`" in typo.stderr
@@ -114,6 +114,10 @@ def test_a_pass_that_leaves_out_the_fault_says_so():
     ("option", "words"),
     [
         (("--select", "run.eager"), "no rule would run"),
+        (("--select", "cluster"), "no rule would run"),
+        (("--select", "hardware"), "no rule would run"),
+        (("--select", "policy"), "no rule would run"),
+        (("--require", "works>=2"), "with no value"),
         (("--select", "pakages"), "is `packages`."),
         (("--require", "cuda>=12"), "each TensorFlow has its own"),
     ],

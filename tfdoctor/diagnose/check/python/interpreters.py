@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, rule
 from tfdoctor.diagnose.installers import Change
 from tfdoctor.diagnose.remedies import Install, Remedy, Run, with_folder
-from tfdoctor.model.environment import PYTHON_ON_PATH, Environment
-from tfdoctor.model.facts import known
+from tfdoctor.model.environment import PYTHON_ON_PATH, Environment, OtherPython
+from tfdoctor.model.facts import known, known_or
 
 _ACTIVATION_VARIABLES = ("VIRTUAL_ENV", "CONDA_PREFIX")
 
@@ -23,12 +23,25 @@ def wrong_interpreter(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
 
     `pip` belongs to another environment, the environment was not activated, or its Python was
     upgraded under it. It is a warning when the activated environment is sound, but is not first
-    on PATH.
+    on PATH. It is also a warning when tfdoctor chose this environment, but `python` starts another
+    that has a TensorFlow of its own, as after `module load`.
     """
     environment = snapshot.environment
     others = known(environment.other_pythons)
     typed = next((other for other in others if other.route == PYTHON_ON_PATH), None)
     is_active = any(other.is_target and other.route in _ACTIVATION_VARIABLES for other in others)
+    if typed and snapshot.is_default_target and _has_its_own(typed, environment):
+        yield Problem(
+            title="`python` on PATH is another Python, with its own TensorFlow",
+            evidence=[f"It belongs to {typed.prefix}. This is about {environment.python.prefix}."],
+            culprits=["PATH"],
+            fix=Run(
+                "Check the one that your jobs run. Naming a Python ends this warning.",
+                ["tfdoctor", "check", "--python", typed.prefix],
+            ),
+            severity=Severity.WARNING,
+        )
+        return
     if known(environment.tensorflow.location) is not None:
         if is_active and typed and not typed.is_target and typed.tensorflow is None:
             yield Problem(
@@ -58,6 +71,14 @@ def wrong_interpreter(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
                 fix=_put_first_on_path(other.prefix, environment),
             )
             return
+
+
+def _has_its_own(other: OtherPython, environment: Environment) -> bool:
+    """A module often leads its Python to TensorFlow through PYTHONPATH."""
+    outside = known_or(environment.outside_folders, ())
+    on_pythonpath = any("tensorflow" in path.hides for path in outside if not path.is_user_site)
+    is_ours = other.tensorflow == environment.tensorflow.location
+    return not other.is_target and (on_pythonpath or (bool(other.tensorflow) and not is_ours))
 
 
 def _put_first_on_path(prefix: str, environment: Environment) -> Remedy:

@@ -4,13 +4,14 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from tfdoctor.base.wording import listing
+from tfdoctor.base.wording import listing, quote
 from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, rule, usual_fix
 from tfdoctor.diagnose.check.packages.blame import suspects
 from tfdoctor.diagnose.remedies import Run, SetVariables, without_folder
 from tfdoctor.diagnose.subjects import PackageNamed
-from tfdoctor.model.facts import known
+from tfdoctor.model.facts import NotKnown, known
 from tfdoctor.model.packages import OutsideFolder, normalised
+from tfdoctor.model.requirements import declared
 from tfdoctor.model.steps import ImportOf
 
 
@@ -69,6 +70,48 @@ def shadowing_path(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             fix=fix,
             accounts_for=[*map(PackageNamed, harmful), *itertools.chain(*harmful.values())],
         )
+
+
+@rule("python.host-site-needed", Severity.ERROR, checks="the image without the user's site")
+@usual_fix("Install what it lacks into the image. To see it as others do, set PYTHONNOUSERSITE=1.")
+def host_site_needed(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """An image works only with packages from the host's `~/.local`, which Apptainer mounts.
+
+    So it fails for other users. A full check imports TensorFlow again without that folder. It is a
+    warning inside a running container, and with `--quick`, which goes by the packages' metadata.
+    """
+    environment = snapshot.environment
+    if (folder := environment.python.host_site) is None:
+        return
+    lent = _only_in(folder, snapshot)
+    evidence = [f"Only {folder} has {listing(lent)}."] if lent else []
+    if (attempt := environment.live.without_host_site) is not None:
+        if attempt.failure is None:
+            return
+        if attempt.failure.how == "timed-out":
+            raise NotKnown("that import did not finish in time")
+        evidence.append(f"Without the user's site: {quote(attempt.failure.message)}")
+    elif not lent:
+        return
+    yield Problem(
+        title="TensorFlow in this image needs packages from your home folder",
+        evidence=evidence,
+        culprits=["user-site", *lent],
+        severity=None if attempt and snapshot.via else Severity.WARNING,
+    )
+
+
+def _only_in(folder: str, snapshot: Snapshot) -> list[str]:
+    """Of TensorFlow, and the packages that it declares."""
+    environment = snapshot.environment
+    if (tensorflow := environment.tensorflow_if_known) is None:
+        return []
+    packages = known(environment.packages)
+    return [
+        name
+        for name in (tensorflow.name, *declared(tensorflow, snapshot))
+        if {copy.location for copy in packages if copy.name == name} == {folder}
+    ]
 
 
 def _harmful_copies(
