@@ -6,6 +6,8 @@ import random
 
 import pytest
 
+from tests.support.machines import with_cpus
+from tests.support.snapshots import HEALTHY
 from tfdoctor.collect.timing.search import Search, thread_axes
 
 
@@ -25,6 +27,7 @@ def surface(cpus, generator):
 
 @pytest.mark.parametrize("cpus", [16, 192])
 def test_the_search_ends_within_5_percent_of_the_best_on_noisy_surfaces(cpus):
+    axes = thread_axes(with_cpus(HEALTHY, cpus, cpus // 2))
     shares, starts = [], []
     for seed in range(200):
         generator = random.Random(seed)
@@ -35,7 +38,6 @@ def test_the_search_ends_within_5_percent_of_the_best_on_noisy_surfaces(cpus):
             is_disturbed = generator.random() < 0.05
             return speed(*point) * generator.lognormvariate(0, 0.05) * (0.6 if is_disturbed else 1)
 
-        axes = thread_axes(cpus, cpus // 2, (cpus, cpus))
         found = Search(axes, sample, fewest_samples=6, most_samples=12).best_from((cpus, cpus))
         grid = itertools.product(range(1, cpus + 1), (*range(1, 17), cpus))
         shares.append(speed(*found) / max(itertools.starmap(speed, grid)))

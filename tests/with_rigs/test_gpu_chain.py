@@ -30,7 +30,7 @@ cpu = types.SimpleNamespace(name="/device:CPU:0")
 config = types.SimpleNamespace(list_logical_devices=lambda *_: [cpu], get_visible_devices=list)
 device = lambda name: contextlib.nullcontext()
 keras = types.SimpleNamespace(layers=types.SimpleNamespace(Dense=int))
-import sys; sys.modules["_tfdoctor_worker.live"].run_op = lambda **_: None
+import sys; sys.modules["_tfdoctor_worker.live"].run_op = lambda *_: None
 """
 
 

@@ -59,7 +59,8 @@ def test_the_manual_shows_real_output():
 
 def test_the_rule_reference_is_current(capsys):
     runpy.run_path(str(REPOSITORY / "scripts" / "rule_reference.py"), run_name="__main__")
-    assert (REPOSITORY / "docs" / "rules.md").read_text() == capsys.readouterr().out
+    is_current = (REPOSITORY / "docs" / "rules.md").read_text() == capsys.readouterr().out
+    assert is_current, "Run: python scripts/rule_reference.py > docs/rules.md"
 
 
 def test_the_readme_shows_real_output():
