@@ -12,6 +12,7 @@ from pathlib import Path
 
 from tests.support.report_families import WITHOUT_ITS_CAUSE, is_right
 from tfdoctor.diagnose.explain.explanation import findings_in
+from tfdoctor.knowledge.matrix.load import shipped_matrix
 
 TARGET = 0.95
 
@@ -23,7 +24,7 @@ def main() -> int:
     results: dict[bool, list[bool]] = {False: [], True: []}
     for report in reports:
         if report["id"] != WITHOUT_ITS_CAUSE:
-            findings = findings_in(report["log"])
+            findings = findings_in(report["log"], shipped_matrix(), None)
             results[report["harmless"]].append(is_right(report, findings))
             if not is_right(report, findings):
                 found = [f"{finding.severity.value} {finding.rule}" for finding in findings]

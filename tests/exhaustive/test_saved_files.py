@@ -1,18 +1,23 @@
 """A result, a policy or a matrix with any damage is read or refused."""
 
 import json
+from pathlib import Path
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.documents import POLICY, SITE
+from tests.support.in_process import invoke
 from tests.support.judging import compared, gated, policy_of, report_on
-from tests.support.snapshots import FIXTURES, HEALTHY
+from tests.support.machines import BUSY, GPU_NODE, LAPTOP, SLURM_JOB, with_gpu
+from tests.support.snapshots import FIXTURES, HEALTHY, edit
 from tfdoctor.base.errors import BadInput
 from tfdoctor.collect.saved_files import load_run
 from tfdoctor.knowledge.matrix.load import load_matrix
 from tfdoctor.report.bench import comparison_screen
 from tfdoctor.report.check import check_screen
+from tfdoctor.report.destination import to_json
 from tfdoctor.report.pages import comparison_page
 
 
@@ -76,3 +81,22 @@ def test_any_slip_of_the_hand_loads_or_is_refused(tmp_path_factory, start, lengt
     except BadInput as error:
         outcome = str(error)
     assert "slip.yaml" in outcome
+
+
+@pytest.mark.parametrize("number", [-1, 0, 10**30])
+def test_an_impossible_number_in_a_snapshot_is_refused_or_judged(number):
+    machine = edit(GPU_NODE, machine__cpu=LAPTOP.machine.cpu, allocation=SLURM_JOB.allocation)
+    text = to_json(with_gpu(machine, load=BUSY, mig_devices=1))
+    for path in leaves(json.loads(text)):
+        fields = parent = json.loads(text)
+        for key in path[:-1]:
+            parent = parent[key]
+        if type(parent[path[-1]]) not in (int, float):
+            continue
+        parent[path[-1]] = number
+        Path("a.json").write_text(json.dumps(fields))
+        for command in ("check", "plan", "policy"):
+            outcome = invoke(command, "--snapshot", "a.json")
+            assert outcome.code in (0, 1) or "a.json is damaged" in outcome.stderr, path
+        if number == -1 and path[0] in ("machine", "allocation") and path[-1] != "swap_used_mib":
+            assert "a.json is damaged" in outcome.stderr, path

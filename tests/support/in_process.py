@@ -12,6 +12,7 @@ import sys
 from unittest.mock import patch
 
 from tests.support.program import Outcome, clean_variables
+from tfdoctor.base.signals import ENDING_SIGNALS
 from tfdoctor.cli.main import run
 
 _NEEDED_VARIABLES = {"PATH", "HOME", "LD_LIBRARY_PATH", "TMPDIR"}
@@ -54,8 +55,7 @@ def _written_to(stream):
 
 @contextlib.contextmanager
 def _signal_handlers_restored():
-    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    handlers = {number: signal.getsignal(number) for number in numbers}
+    handlers = {number: signal.getsignal(number) for number in ENDING_SIGNALS}
     try:
         yield
     finally:

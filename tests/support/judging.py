@@ -49,7 +49,9 @@ def explained(log, snapshot=None, name="log"):
     """`explain`, on text or bytes."""
     data = log if isinstance(log, bytes) else log.encode()
     return explain_log(
-        read_log(io.BytesIO(data), name), shipped_matrix(), snapshot and (lambda: snapshot)
+        read_log(io.BufferedReader(io.BytesIO(data)), name),
+        shipped_matrix(),
+        snapshot and (lambda: snapshot),
     )
 
 
@@ -113,9 +115,9 @@ def tuned(snapshot, seconds, generator, noise=0.03, budget=10**6):
     return tuner, runs
 
 
-def tuning_result(tuner, snapshot):
+def tuning_result(tuner, snapshot, command=("train",)):
     """What `tune` makes of that search."""
-    return judge_tuning(outcome(tuner, ["train"], snapshot), shipped_matrix())
+    return judge_tuning(outcome(tuner, command, snapshot), shipped_matrix())
 
 
 def rules_fired(snapshot):

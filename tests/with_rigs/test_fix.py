@@ -3,7 +3,6 @@
 import os
 import signal
 import subprocess
-import textwrap
 from pathlib import Path
 
 import pytest
@@ -17,61 +16,15 @@ from tests.support.program import (
     eventually,
     has_ended,
 )
-
-WORKS_WITH_NUMPY_1 = """
-from unittest.mock import MagicMock
-import numpy
-assert numpy.major == 1
-config, keras, device, constant, matmul = (MagicMock() for _ in range(5))
-config.list_logical_devices.return_value = [MagicMock()]
-config.list_logical_devices.return_value[0].name = matmul.return_value.device = "/device:CPU:0"
-matmul.return_value.numpy.return_value.tolist.return_value = [[7.0, 10.0], [15.0, 22.0]]
-"""
-REMOVES_NUMPY = """
-import os, pathlib, shutil, sys, time
-site = pathlib.Path(__file__).parents[1]
-shutil.rmtree(site / "numpy")
-shutil.rmtree(site / "numpy-2.2.6.dist-info")
-pathlib.Path(sys.prefix, "bin", "f2py").write_text("new")
-with open(site / "easy-install.pth", "a") as file:
-    file.write("# edited in place")
-"""
-INSTALLS_NUMPY = """
-(site / "numpy").mkdir()
-(site / "numpy" / "__init__.py").write_text("major = {major}")
-(site / "numpy-1.26.4.dist-info").mkdir()
-"""
-STALLS = """
-pathlib.Path(os.environ["STALLED"] + ".partial").write_text(str(os.getpid()))
-os.rename(os.environ["STALLED"] + ".partial", os.environ["STALLED"])
-time.sleep(3600)
-"""
-SUCCEEDS = REMOVES_NUMPY + INSTALLS_NUMPY.format(major=1)
-
-
-def make_ill(patient, pip):
-    patient.add_tensorflow(WORKS_WITH_NUMPY_1, version="2.10.1")
-    for name, version, file, source in (
-        ("numpy", "2.2.6", "__init__", "major = 2"),
-        ("pip", "25", "__main__", pip),
-    ):
-        patient.add_metadata(name, version)
-        (patient.site_packages / name).mkdir()
-        (patient.site_packages / name / f"{file}.py").write_text(textwrap.dedent(source))
-    (patient.site_packages / "easy-install.pth").write_text("# as it was\n")
-    return contents(patient)
-
-
-def contents(patient):
-    return {
-        str(path): os.readlink(path) if path.is_symlink() else path.is_dir() or path.read_bytes()
-        for path in patient.folder.rglob("*")
-    }
-
-
-def fix(patient, *arguments, **variables):
-    arguments = ("fix", "--python", patient.python, "--format", "json", *arguments)
-    return doctor(*arguments, PYTHONDONTWRITEBYTECODE=1, **variables)
+from tests.support.repairs import (
+    INSTALLS_NUMPY,
+    REMOVES_NUMPY,
+    STALLS,
+    SUCCEEDS,
+    contents,
+    fix,
+    make_ill,
+)
 
 
 def test_a_repair_is_verified_and_leaves_no_backup(patient):
@@ -142,15 +95,22 @@ def test_after_a_kill_the_next_fix_restores_first(patient):
     before, running, installer = start_a_stalled_repair(patient)
     try:
         assert "Another `tfdoctor fix`" in fix(patient, "--yes").stderr
-    finally:
         running.kill()
         running.wait()
+        assert f"installer (process {installer})" in fix(patient, "--yes").stderr
+    finally:
+        running.kill()
         os.kill(installer, signal.SIGKILL)
     assert "python.unfinished-repair" in check_json("--python", patient.python).rules
 
     command = [*TFDOCTOR, "fix", "--python", patient.python]
     subprocess.run(command, input="y\nn\n", capture_output=True, text=True, env=clean_variables())
-    assert contents(patient) == before
+    numpy = {path: content for path, content in before.items() if "numpy" in path}
+    assert numpy.items() <= contents(patient).items()
+    # These may be the killed installer's work or the user's, so they stay.
+    assert (patient.folder / "bin" / "f2py").read_text() == "new"
+    assert "edited in place" in (patient.site_packages / "easy-install.pth").read_text()
+    assert "python.unfinished-repair" not in check_json("--python", patient.python).rules
 
 
 @pytest.mark.parametrize(
@@ -186,3 +146,8 @@ def test_a_system_python_is_left_alone(patient, tmp_path):
     outcome = doctor("fix", "--yes", "--format", "json", "--python", *system, PIP_NO_INDEX=1)
     assert outcome.json["outcome"] in ("left-to-you", "nothing-to-do")
     assert outcome.json["commands"] == []
+
+
+def test_an_environment_below_a_folder_on_pythonpath_is_repaired(patient):
+    make_ill(patient, SUCCEEDS)
+    assert fix(patient, "--yes", PYTHONPATH=patient.folder.parent).json["outcome"] == "repaired"

@@ -99,3 +99,56 @@ def test_a_deleted_current_folder(patient):
     outcome = check_json("--python", patient.python)
     assert outcome.finding["title"].endswith("reached")
     assert outcome.json["snapshot"]["environment"]["packages"][0]["name"] == "tensorflow"
+
+
+def test_a_prefix_gets_time_to_clean_up(patient):
+    engine = executable("engine", '#!/bin/sh\ntouch unpacked\n"$@"\nsleep 4\nrm unpacked\n')
+    assert check_json("--via", engine, "--python", patient.python).rules
+    assert os.listdir() == ["engine"]
+
+
+def test_a_path_with_a_space_is_quoted_for_the_far_shell(tmp_path):
+    patient = Patient(tmp_path / "a b")
+    ssh = executable("ssh", '#!/bin/sh\nshift\nexec sh -c "$*"\n')
+    for python in (patient.python, f"'{patient.python}'"):
+        assert (
+            Path(examined(check_json("--via", f"{ssh} n1", "--python", python))) == patient.python
+        )
+
+
+def test_a_secret_in_a_prefix_is_hidden(patient):
+    engine = executable("engine", '#!/bin/sh\nshift 2\nexec "$@"\n')
+    outcome = check_json("-v", "--via", f"{engine} --password hunter2", "--python", patient.python)
+    assert outcome.json["snapshot"]["via"].endswith("--password '***'")
+    assert "hunter2" not in outcome.stdout + outcome.stderr
+
+
+def test_another_python_on_path_with_its_own_tensorflow(patient, tmp_path):
+    module = Patient(tmp_path / "module")
+    module.add_tensorflow("raise ImportError('broken')")
+    patient.add_tensorflow()
+    options = ("check", "--quick", "--format", "json")
+    path = {"PATH": module.python.parent, "VIRTUAL_ENV": patient.folder}
+    chosen = doctor(*options, **path)
+    assert Path(examined(chosen)) in (patient.python, Path(sys.executable))
+    (warning,) = (finding for finding in chosen.findings if finding["severity"] == "warning")
+    assert warning["fix"]["commands"] == [f"tfdoctor check --python {module.folder}"]
+    named = doctor(*options, "--python", patient.python, **path)
+    assert "python.wrong-interpreter" not in named.rules
+
+
+@pytest.mark.parametrize(("source", "is_needed"), [("import lent", True), ("", False)])
+def test_an_image_is_also_judged_without_the_hosts_user_site(patient, tmp_path, source, is_needed):
+    patient.add_tensorflow(source)
+    settings = patient.folder / "pyvenv.cfg"  # Only then does a venv search the user's site.
+    settings.write_text(settings.read_text().replace("packages = false", "packages = true"))
+    site = tmp_path / "home" / patient.site_packages.relative_to(patient.folder)
+    site.mkdir(parents=True)
+    (site / "lent.py").touch()
+    engine = executable("apptainer", '#!/bin/sh\nshift 2\nexec "$@"\n')
+    options = ("--via", f"{engine} exec tf.sif", "--python", patient.python)
+    outcome = check_json(*options, PYTHONUSERBASE=tmp_path / "home")
+    live = outcome.json["snapshot"]["environment"]["live"]
+    failure = live["without_host_site"]["failure"] or {"message": ""}
+    assert ("'lent'" in failure["message"]) is is_needed
+    assert ("python.host-site-needed" in outcome.rules) is is_needed

@@ -52,7 +52,7 @@ def test_the_report_goes_to_stderr():
 
 
 @pytest.mark.parametrize("send", [os.kill, os.killpg])
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGUSR1])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGUSR1, signal.SIGXCPU])
 def test_a_signal_reaches_the_job_exactly_once(send, number):
     process = started("--", PYTHON, job_file(AWAITS_SIGNALS), int(number))
     eventually(Path("ready").exists)

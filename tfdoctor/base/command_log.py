@@ -4,7 +4,7 @@ import logging
 import sys
 from collections.abc import Sequence
 
-from tfdoctor.base.privacy import scrub_command, scrub_log
+from tfdoctor.base.privacy import scrub_command
 from tfdoctor.base.shell import Shell
 
 COMMAND_LOG = logging.getLogger(__name__)
@@ -13,5 +13,5 @@ COMMAND_LOG = logging.getLogger(__name__)
 def log_command(command: Sequence[str]) -> None:
     """Call it before every start of a process."""
     if COMMAND_LOG.isEnabledFor(logging.DEBUG):
-        words = [scrub_log(word) for word in scrub_command(command)]
+        words = scrub_command(command)
         COMMAND_LOG.debug("running %s", Shell.of(sys.platform == "win32").command(words))

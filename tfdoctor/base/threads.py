@@ -8,13 +8,21 @@ from collections.abc import Callable, Collection, Generator, Sequence
 from concurrent.futures import Future, wait
 from typing import TypeVar
 
+from tfdoctor.base.errors import CannotExamine
+
 T = TypeVar("T")
 R = TypeVar("R")
 
 
 def start_thread(function: Callable[..., object], *arguments: object) -> threading.Thread:
     thread = threading.Thread(target=function, args=arguments, daemon=True)
-    thread.start()
+    try:
+        thread.start()
+    except RuntimeError:
+        raise CannotExamine(
+            "The system refuses to start a thread, and would refuse TensorFlow's too. Raise the "
+            "limit on processes (`ulimit -u`) or on memory (`ulimit -v`)."
+        ) from None
     return thread
 
 

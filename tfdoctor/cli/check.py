@@ -38,7 +38,7 @@ def check(
     Example:
       tfdoctor check --python ~/envs/bayes
     """
-    destination = output.destination(*target.files, *hardware, *gating.files)
+    destination = output.destination(*gating.files)
     report = run_check(target, matrix, gating, quick=quick, hardware=hardware)
     destination.deliver(report, check_screen(report), fail_on=gating.fail_on)
     return gating.exit_code(report.findings)

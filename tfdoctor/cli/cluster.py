@@ -64,7 +64,7 @@ def cluster(
         )
     gating.require_a_rule_to_run("cluster")
     files = saved_reports(folder) if folder else []
-    destination = output.destination(*files, *gating.files)
+    destination = output.destination(*files, *gating.files, *launching.files)
     if folder:
         report = merge_saved(files, matrix, gating)
     else:

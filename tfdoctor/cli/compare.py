@@ -41,7 +41,7 @@ def compare(files: tuple[Path, ...], fail_if_slower: float | None, output: Outpu
     """
     if not 2 <= len(files) <= _MOST_RUNS:
         raise click.UsageError(f"Give 2 to {_MOST_RUNS} files saved by `bench` or `snapshot`.")
-    destination = output.destination(*files)
+    destination = output.destination()
     comparison = run_compare(files, fail_if_slower)
     destination.deliver(
         comparison, comparison_screen(comparison), page=lambda: comparison_page(comparison)

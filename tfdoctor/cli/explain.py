@@ -1,6 +1,5 @@
 import os
 import re
-from pathlib import Path
 
 import click
 
@@ -44,7 +43,7 @@ def explain(
       python train.py 2>&1 | tfdoctor explain -
       tfdoctor explain gpu.library-missing
     """
-    destination = output.destination(Path(subject), *target.files)
+    destination = output.destination()
     may_be_a_rule = subject != _PIPE and _MAY_BE_A_RULE.fullmatch(subject.lower())
     if may_be_a_rule and not os.path.exists(subject):  # A file of that name wins.
         rule = describe_rule(subject)

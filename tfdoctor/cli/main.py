@@ -13,6 +13,8 @@ import click
 
 from tfdoctor.base.command_log import COMMAND_LOG
 from tfdoctor.base.errors import INTERRUPTED, SHELL_SIGNAL_OFFSET, CannotExamine, DoctorError
+from tfdoctor.base.privacy import scrub
+from tfdoctor.base.signals import ENDING_SIGNALS
 from tfdoctor.base.version import __version__
 from tfdoctor.report.screen import printable
 from tfdoctor.report.stderr import complain
@@ -36,8 +38,7 @@ COMMANDS = (
 
 class _ToStderr(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        with contextlib.suppress(OSError):  # A closed stderr must not cost `watch` its job.
-            complain(printable(record.getMessage()))
+        complain(printable(record.getMessage()))
 
 
 def _show_commands(ctx: click.Context, option: click.Parameter, is_given: bool) -> None:
@@ -101,7 +102,8 @@ def run(arguments: list[str] | None = None) -> int:
     try:
         return int(tfdoctor.main(arguments, prog_name="tfdoctor", standalone_mode=False) or 0)
     except click.ClickException as error:
-        error.show()
+        with contextlib.suppress(OSError):
+            error.show()
         return error.exit_code
     except (click.Abort, KeyboardInterrupt):
         complain("Interrupted.")
@@ -113,7 +115,8 @@ def run(arguments: list[str] | None = None) -> int:
         if os.environ.get("TFDOCTOR_DEBUG"):
             raise
         # Python's own exit code would be 1, which a gate reads as a fault of the target.
-        complain(f"Internal error: {error!r}. TFDOCTOR_DEBUG=1 shows where, for a bug report.")
+        what = scrub(repr(error))
+        complain(f"Internal error: {what}. TFDOCTOR_DEBUG=1 shows where, for a bug report.")
         return CannotExamine.exit_code
     finally:  # -v holds for one run.
         COMMAND_LOG.setLevel(logging.NOTSET)
@@ -121,12 +124,14 @@ def run(arguments: list[str] | None = None) -> int:
 
 
 def _prepare_process() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:  # It was closed, and `print` would turn to the other one.
+            setattr(sys, name, open(os.devnull, "w", errors="ignore"))  # noqa: SIM115
+        elif isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    for name in ("SIGTERM", "SIGHUP"):
-        number = getattr(signal, name, None)
-        if number is not None and signal.getsignal(number) == signal.SIG_DFL:  # Not under nohup.
+    for number in ENDING_SIGNALS:
+        if signal.getsignal(number) == signal.SIG_DFL:  # Not under nohup.
             signal.signal(number, _unwind)
 
 

@@ -2,7 +2,9 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +17,8 @@ Decorator = Callable[[Command], Command]
 
 # Whoever opens it says why it cannot be read, which click would not.
 PATH = click.Path(path_type=Path, readable=False)
+
+_MAY_NAME_FILES = ("python", "via", "command", "subject", "launcher_args")
 
 file_option = functools.partial(click.option, type=PATH, metavar="FILE")
 choice = functools.partial(click.Choice, case_sensitive=False)
@@ -45,8 +49,20 @@ class OutputOptions:
     html: Path | None = None
 
     def destination(self, *inputs: Path, to_stderr: bool = False) -> Destination:
-        """It refuses to write over any of `inputs`."""
-        return Destination(self.form, self.file, inputs, self.html, to_stderr)
+        """It refuses to write over a file that the command line names, or any of `inputs`."""
+        read = [*_files_named(click.get_current_context().params), *inputs]
+        return Destination(self.form, self.file, read, self.html, to_stderr)
+
+
+def _files_named(values: Mapping[str, object]) -> Iterator[Path]:
+    """Also a script or an image that stands among the words of a command."""
+    for name, value in values.items():
+        for entry in value if isinstance(value, tuple) else [value]:
+            if isinstance(entry, Path) and name not in ("file", "html"):
+                yield entry
+            elif isinstance(entry, str) and name in _MAY_NAME_FILES:
+                words = [entry, *re.split(r"""[\s='"]+""", entry)]
+                yield from (Path(os.path.expanduser(word)) for word in words)
 
 
 output_options = option_group(

@@ -7,6 +7,7 @@ from tfdoctor.commands.target import TargetOptions
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.report.destination import Destination
 from tfdoctor.report.repair import plan_screen, requirements_file
+from tfdoctor.report.stderr import tell
 
 
 @click.command()
@@ -26,9 +27,12 @@ def plan(
     Example:
       tfdoctor plan tensorflow-probability --output requirements.txt
     """
-    destination = output.destination(*target.files)
+    destination = output.destination()
     chosen = run_plan(packages, target, matrix)
+    text = requirements_file(chosen)
     if not chosen.requirements and destination.saved_form == "text":
         destination = Destination(output.form, None)  # An empty file would replace a good one.
-    destination.deliver(chosen, plan_screen(chosen), saved_text=requirements_file(chosen))
+    if copy := destination.keep_a_copy(unless_it_holds=text):
+        tell(f"The earlier {output.file} is kept as {copy}.")
+    destination.deliver(chosen, plan_screen(chosen), saved_text=text)
     return 0 if chosen.requirements else 1

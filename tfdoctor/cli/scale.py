@@ -77,7 +77,7 @@ def scale(
     """
     if more_logs and not log:
         raise click.UsageError(f"To read {more_logs[0]} as a log, put --log before it.")
-    destination = output.destination(*log, *more_logs)
+    destination = output.destination(*launching.files)
     if log:
         result = read_scaling([*log, *more_logs], skip_epochs, workers, batch_size)
     else:

@@ -12,10 +12,14 @@ quick_option = click.option(
     "--quick", is_flag=True, help="Go by files alone; do not import TensorFlow."
 )
 snapshot_option = file_option("--snapshot", "saved", help="Use a saved snapshot, not this machine.")
-matrix_option = file_option(
-    "--matrix",
-    callback=lambda _, __, file: load_matrix(file),
-    help="Add a site's own builds and limits to the compatibility matrix.",
+matrix_option = option_group(
+    "matrix",
+    load_matrix,
+    file_option(
+        "--matrix",
+        "site_file",
+        help="Add a site's own builds and limits to the compatibility matrix.",
+    ),
 )
 
 

@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import click
 
 from tfdoctor.base.errors import INTERRUPTED
@@ -39,7 +37,7 @@ def tune(
     if maximize is not None and minimize is not None:
         raise click.UsageError("Give --maximize or --minimize, not both.")
     goal = goal_of(maximize, minimize)
-    destination = output.destination(*map(Path, command))
+    destination = output.destination()
     result, was_interrupted = run_tune(command, goal, budget, must_ask=not yes)
     destination.deliver(result, tune_screen(result))
     return INTERRUPTED if was_interrupted else 0

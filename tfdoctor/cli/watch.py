@@ -33,9 +33,9 @@ def watch(
     if bool(command) == bool(saved):
         raise click.UsageError("Give either a command, as in `-- python train.py`, or --trace.")
     if saved:
-        _report(judge_saved_trace(saved), output.destination(saved))
+        _report(judge_saved_trace(saved), output.destination())
         return 0
-    destination = output.destination(*map(Path, command), to_stderr=True)
+    destination = output.destination(to_stderr=True)
     return watch_command(command, duration, lambda trace: _report(trace, destination))
 
 

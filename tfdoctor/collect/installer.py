@@ -3,8 +3,9 @@
 import contextlib
 import signal
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
+from tfdoctor.base.signals import ENDING_SIGNALS
 from tfdoctor.collect.target.child import Child
 
 _POLL_SECONDS = 0.2
@@ -14,14 +15,18 @@ class InstallerFailed(Exception):
     pass
 
 
-def run_installer(command: Sequence[str]) -> None:
-    """From an empty folder, where no stray file or project setting can reach the installer."""
+def run_installer(command: Sequence[str], started: Callable[[int], None]) -> None:
+    """From an empty folder, where no stray file or project setting can reach the installer.
+
+    `started` is given its process id.
+    """
     with tempfile.TemporaryDirectory() as folder:
         try:
             child = Child(command, folder=folder)
         except OSError as error:
             raise InstallerFailed(f"{command[0]} did not start: {error.strerror}") from None
         try:
+            started(child.pid)
             child.close_input()
             while (status := child.exit_status()) is None:
                 child.wait(_POLL_SECONDS)
@@ -36,9 +41,7 @@ def run_installer(command: Sequence[str]) -> None:
 @contextlib.contextmanager
 def signals_ignored() -> Iterator[None]:
     """A second Ctrl-C must not stop the undoing of the first."""
-    numbers = [
-        getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
-    ]
+    numbers = (signal.SIGINT, *ENDING_SIGNALS)
     handlers = [signal.signal(number, signal.SIG_IGN) for number in numbers]
     try:
         yield

@@ -1,5 +1,8 @@
 """Reads a log or a notebook from a stream of any size and encoding."""
 
+import contextlib
+import importlib
+import io
 import itertools
 import json
 import re
@@ -9,14 +12,14 @@ from typing import BinaryIO
 import msgspec
 
 from tfdoctor.base.errors import BadInput
+from tfdoctor.base.privacy import scrub
 from tfdoctor.base.text import as_utf8, decode
 from tfdoctor.model.logs import Log
 
 _READ_SIZE = 1 << 18
-_UNPACK = "Unpack it into a pipe: `{} FILE | tfdoctor explain -`."
+_UNPACK = "Unpack it with `{} FILE`, into a file or into a pipe to `-`."
+_MODULES_THAT_UNPACK = {b"\x1f\x8b\x08": "gzip", b"\xfd7zXZ\x00": "lzma", rb"BZh\d1AY": "bz2"}
 _NOT_TEXT = {
-    b"\x1f\x8b\x08": f"is compressed. {_UNPACK.format('zcat')}",
-    b"\xfd7zXZ\x00": f"is compressed. {_UNPACK.format('xzcat')}",
     b"\x28\xb5\x2f\xfd": f"is compressed. {_UNPACK.format('zstdcat')}",
     b"PK\x03\x04": f"is a zip archive. {_UNPACK.format('unzip -p')}",
     b"\x89PNG\r\n": "is a picture. Give the text itself.",
@@ -43,8 +46,23 @@ class _Notebook(msgspec.Struct):
     cells: list[_Cell]
 
 
-def read_log(stream: BinaryIO, name: str) -> Log:
-    reads = _reads(stream)
+@contextlib.contextmanager
+def open_log(file: str | None) -> Iterator[Log]:
+    """Without a file, it is standard input."""
+    name = "standard input" if file is None else scrub(file)
+    try:
+        with open(0 if file is None else file, "rb", closefd=file is not None) as stream:
+            yield read_log(stream, name)
+    except OSError as error:
+        raise BadInput(f"Cannot read {name}: {error.strerror}.") from None
+
+
+def read_log(stream: io.BufferedReader, name: str) -> Log:
+    start = stream.peek()
+    reads = _reads(stream) if start else iter([b""])  # A terminal ends its input only once.
+    for magic, module in _MODULES_THAT_UNPACK.items():
+        if re.match(magic, start):
+            reads = _unpacked(stream, module, name)
     start = next(reads)
     for magic, what in _NOT_TEXT.items():
         if start.startswith(magic):
@@ -65,6 +83,14 @@ def _reads(stream: BinaryIO) -> Iterator[bytes]:
     while len(piece := stream.read(_READ_SIZE)) == _READ_SIZE:
         yield piece
     yield piece
+
+
+def _unpacked(stream: BinaryIO, module: str, name: str) -> Iterator[bytes]:
+    try:
+        with importlib.import_module(module).open(stream) as unpacked:
+            yield from _reads(unpacked)
+    except Exception as error:  # Each library has errors of its own, and some Pythons lack one.
+        raise BadInput(f"{name} is compressed, and cannot be unpacked: {error}.") from None
 
 
 def _read_notebook(pieces: Iterable[bytes], name: str) -> Log:

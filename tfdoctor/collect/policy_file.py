@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any
 import msgspec
 from packaging.specifiers import SpecifierSet
 
+from tfdoctor.base import toml
 from tfdoctor.base.errors import BadInput
 from tfdoctor.base.text import read_text
 from tfdoctor.knowledge.workloads import CHOICES
@@ -26,11 +26,6 @@ from tfdoctor.model.policy import (
     requirement_name,
     version_range,
 )
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
 
 _MOST_MIB = 1
 _TABLES: dict[str, type[msgspec.Struct]] = {
@@ -83,7 +78,7 @@ def _with_plain_line_ends(text: str) -> str:
 
 def _parsed(path: Path, text: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(_with_plain_line_ends(text))
+        return toml.loads(_with_plain_line_ends(text))
     except ValueError as error:
         raise BadInput(f"{path} is not a TOML file: {error}.") from None
     except RecursionError:

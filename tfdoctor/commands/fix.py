@@ -1,11 +1,14 @@
 """Applies the findings' installs one cause at a time, and keeps the result only if it is better."""
 
+import os
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from tfdoctor.base.errors import BadInput, DoctorError
-from tfdoctor.collect.backup import Backup
+from tfdoctor.base.wording import listing
+from tfdoctor.collect.abandoned_backup import AbandonedBackup
+from tfdoctor.collect.backup import Backup, BackupFolder
 from tfdoctor.collect.installer import InstallerFailed, run_installer, signals_ignored
 from tfdoctor.commands.target import TargetOptions
 from tfdoctor.diagnose import check
@@ -66,7 +69,7 @@ class Fixer:
         except OSError as error:
             raise BadInput(f"Nothing was changed: no backup could be made ({error}).") from None
         try:
-            after = self._repair(before)
+            after = self._repair(before, backup)
             reason = _why_no_better(before, after)
         except InstallerFailed as error:
             reason = str(error)
@@ -81,7 +84,7 @@ class Fixer:
         backup.discard()
         return self._result("improved" if after.errors else "repaired", before, after)
 
-    def _repair(self, state: _State) -> _State:
+    def _repair(self, state: _State, backup: Backup) -> _State:
         tried: list[tuple[str, ...]] = []
         while len(tried) < _MOST_STEPS:
             untried = (step for step in state.installs if step[0].fix.commands not in tried)
@@ -91,11 +94,12 @@ class Fixer:
             if tried and not self._agrees_to_fix(finding):
                 break
             tried.append(finding.fix.commands)
-            commands = commands_for(install.change, state.report.snapshot.environment)
+            commands = commands_for(install.change, state.report.snapshot)
             for words, text in zip(commands, finding.fix.commands, strict=True):
                 self._commands.append(text)
                 tell(f"Running: {text}")
-                run_installer(words)
+                with backup.installing():
+                    run_installer(words, backup.note_owner)
             tell("Checking again.")
             state = self._diagnose()
         return state
@@ -118,19 +122,23 @@ class Fixer:
         return _State(as_report(diagnosis, snapshot, self.matrix), installs)
 
     def _after_earlier_repair(self, state: _State) -> _State:
-        """One that was killed left its backup. It is needed only if the environment is broken."""
-        snapshot = state.report.snapshot
-        backup = Backup(snapshot.environment.python)
-        if snapshot.via or not backup.folder.exists():
+        """One that was killed left its backup, which may hold the only copy of a package."""
+        python = state.report.snapshot.environment.python
+        if state.report.snapshot.via or not os.path.lexists(BackupFolder(python).path):
             return state
-        backup.require_abandoned()
-        if not state.errors:
-            backup.discard()
-            return self._diagnose()
-        tell(f"An earlier repair did not finish. The files from before it are in {backup.folder}.")
-        if not (self.always_agrees or agrees("Put them back first?")):
-            raise BadInput(f"Nothing was changed. To go on without it, delete {backup.folder}.")
-        self._roll_back(backup)
+        backup = AbandonedBackup(python)
+        try:
+            if lost := backup.lost_packages():
+                tell(f"An earlier repair did not finish, and {listing(lost)} lost files.")
+                question = "Put those back? Nothing is deleted or replaced."
+                if not (self.always_agrees or agrees(question)):
+                    way_on = f"To go on without them, delete {backup.folder.path}."
+                    raise BadInput(f"Nothing was changed. {way_on}")
+                backup.put_back(lost)
+            if kept := backup.retire():
+                tell(f"Files from before an earlier repair are in {kept}. Delete it when you like.")
+        except OSError as error:
+            raise BadInput(f"The backup of an earlier repair cannot be used: {error}.") from None
         return self._diagnose()
 
     def _roll_back(self, backup: Backup) -> None:
@@ -140,8 +148,8 @@ class Fixer:
                 backup.restore()
         except OSError as error:
             raise BadInput(
-                f"The files could not be put back ({error}). They are safe in {backup.folder}: "
-                "run `tfdoctor fix` again."
+                f"The files could not be put back ({error}). They are safe in "
+                f"{backup.folder.path}: run `tfdoctor fix` again."
             ) from None
 
     def _result(

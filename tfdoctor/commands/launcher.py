@@ -27,6 +27,11 @@ class LauncherOptions:
         except ValueError as error:
             raise BadInput(f"--launcher-args cannot be read as options: {error}.") from None
 
+    @property
+    def files(self) -> list[Path]:
+        """Those that may be read though no option names them."""
+        return [Path(file)] if (file := os.environ.get("PBS_NODEFILE")) else []
+
     def choose(
         self, *, may_be_local: bool, more_for_slurm: tuple[str, ...] = ()
     ) -> Launcher | None:

@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Sequence
 
 from tfdoctor.base.errors import BadInput
-from tfdoctor.base.privacy import scrub_log
+from tfdoctor.base.privacy import scrub
 from tfdoctor.diagnose.registry import all_descriptions
 from tfdoctor.model.explanations import RuleDescription, RuleList
 
@@ -32,4 +32,4 @@ def describe_rule(typed: str) -> RuleDescription:
         raise BadInput(f"`{word}` is an area, whose rules `tfdoctor rules {word}` lists.")
     close = [name for name in rules if word in name] or difflib.get_close_matches(word, rules, 1)
     hint = f"The nearest rule is `{close[0]}`." if close else "`tfdoctor rules` lists them."
-    raise BadInput(f"There is no file and no rule `{scrub_log(typed)}`. {hint}")
+    raise BadInput(f"There is no file and no rule `{scrub(typed)}`. {hint}")

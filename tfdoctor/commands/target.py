@@ -38,10 +38,6 @@ class TargetOptions:
         return self.python is not None or self.via is not None
 
     @property
-    def files(self) -> list[Path]:
-        return [self.saved] if self.saved else []
-
-    @property
     def limits(self) -> Limits:
         return DEFAULT_LIMITS if self.timeout is None else Limits(self.timeout, self.timeout)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from tfdoctor.base.errors import DoctorError
+from tfdoctor.collect.probes.shell import shell_in_use
 from tfdoctor.collect.saved_files import load_trace
 from tfdoctor.collect.watch.job import Job
 from tfdoctor.collect.watch.totals import SamplerFolder
@@ -29,10 +30,10 @@ def watch_command(
             complain(f"No temporary folder, so it is watched from outside only: {error.strerror}.")
         job = Job(command, samplers.variables() if samplers else os.environ)
         try:
+            job.follow()
             deliver(_judged(_recorded(job, command, samplers, duration)))
         except Exception as error:  # Nothing that goes wrong here may touch the job.
-            with contextlib.suppress(OSError):
-                complain(str(error) if isinstance(error, DoctorError) else f"No report: {error!r}.")
+            complain(str(error) if isinstance(error, DoctorError) else f"No report: {error!r}.")
     return job.exit_as_it_did()
 
 
@@ -60,7 +61,7 @@ def _recorded(
 def _known_messages(text: str) -> tuple[Finding, ...]:
     from tfdoctor.diagnose.explain.explanation import findings_in
 
-    return findings_in(text, shipped_matrix())
+    return findings_in(text, shipped_matrix(), shell_in_use())
 
 
 def _judged(trace: Trace) -> Trace:

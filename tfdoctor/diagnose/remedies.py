@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from tfdoctor.diagnose.installers import OWN_ENVIRONMENT, Change, commands_for, why_not_in_place
-from tfdoctor.model.environment import Environment
+from tfdoctor.diagnose.installers.conda import from_conda_forge
+from tfdoctor.model.environment import Environment, Python
 from tfdoctor.model.findings import Fix
 from tfdoctor.model.snapshot import Snapshot
 
@@ -18,11 +19,11 @@ class Remedy:
     lines: Sequence[str] = field(default=(), kw_only=True)  # For a shell, and already quoted.
     code: Sequence[str] = field(default=(), kw_only=True)  # Python, for the user's script.
 
-    def commands(self, environment: Environment) -> list[str]:
+    def commands(self, target: Snapshot) -> list[str]:
         return list(self.lines)
 
     def as_fix(self, target: Snapshot | None) -> Fix:
-        commands = self.commands(target.environment) if target else self.lines
+        commands = self.commands(target) if target else self.lines
         is_remote = target is not None and target.via and commands
         where = " Do so in the environment that --via enters." if is_remote else ""
         return Fix(self.summary + where, tuple(commands), tuple(self.code))
@@ -32,16 +33,16 @@ class Remedy:
 class Run(Remedy):
     words: Sequence[str]
 
-    def commands(self, environment: Environment) -> list[str]:
-        return [environment.os.shell.command(self.words)]
+    def commands(self, target: Snapshot) -> list[str]:
+        return [target.environment.os.shell.command(self.words)]
 
 
 @dataclass(frozen=True)
 class SetVariables(Remedy):
     values: Mapping[str, str | None]  # None unsets it.
 
-    def commands(self, environment: Environment) -> list[str]:
-        return environment.os.shell.set_variables(self.values)
+    def commands(self, target: Snapshot) -> list[str]:
+        return target.environment.os.shell.set_variables(self.values)
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,8 @@ class Install(Remedy):
 
     change: Change
 
-    def commands(self, environment: Environment) -> list[str]:
-        return list(map(environment.os.shell.command, commands_for(self.change, environment)))
+    def commands(self, target: Snapshot) -> list[str]:
+        return list(map(target.environment.os.shell.command, commands_for(self.change, target)))
 
     def as_fix(self, target: Snapshot | None) -> Fix:
         fix = super().as_fix(target)
@@ -77,11 +78,12 @@ def entry_for(folder: str, environment: Environment) -> str | None:
 def with_folder(
     summary: str, variable: str, folders: Sequence[str], environment: Environment
 ) -> Remedy:
-    return Remedy(summary, lines=[environment.os.shell.put_first(variable, folders)])
+    system = environment.os
+    return Remedy(summary, lines=[system.shell.put_first(variable, folders, system.path_separator)])
 
 
 def without_folder(variable: str, entry: str, environment: Environment) -> SetVariables:
-    separator = environment.os.shell.path_separator
+    separator = environment.os.path_separator
     entries = environment.variables.get(variable, "").split(separator)
     value = separator.join(other for other in entries if other and other != entry)
     summary = f"Take that folder off {variable}, or unload the module that put it there."
@@ -94,8 +96,8 @@ def run_doctor(summary: str, snapshot: Snapshot, *words: str) -> Remedy:
     return Run(summary, ["tfdoctor", *words, *(["--python", python.executable] if python else [])])
 
 
-def update_condas_libstdcxx(prefix: str) -> Run:
-    update = ["conda", "update", "--prefix", prefix, "--channel", "conda-forge", "libstdcxx-ng"]
+def update_condas_libstdcxx(prefix: str, python: Python | None = None) -> Run:
+    update = from_conda_forge("update", ["libstdcxx-ng"], prefix, python)
     return Run("Update conda's copy, which is the one in use.", update)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from tfdoctor.base.privacy import HIDDEN
 from tfdoctor.base.wording import count, figure, times
 from tfdoctor.diagnose.engine import judge
 from tfdoctor.diagnose.remedies import Remedy
@@ -85,9 +86,13 @@ def undecided(tuning: Tuning, matrix: Matrix) -> Iterator[Problem]:
 
 
 def _lines(winner: Trial, tuning: Tuning) -> list[str]:
-    shell = tuning.snapshot.environment.os.shell
-    command = shell.command([*winner.prefix, *tuning.result.command])
-    return [*shell.set_variables(winner.variables), command]
+    """A command with a secret hidden in it would not run, so the user types that one."""
+    shell, command = tuning.snapshot.environment.os.shell, tuning.result.command
+    last_line = shell.command([*winner.prefix, *command])
+    if any(HIDDEN in word for word in command):
+        prefix = f", after `{shell.command(winner.prefix)}`" if winner.prefix else ""
+        last_line = shell.comment(f"Then your own command{prefix}. It has a secret in it.")
+    return [*shell.set_variables(winner.variables), last_line]
 
 
 def _tried(tuning: Tuning) -> str:

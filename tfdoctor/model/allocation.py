@@ -1,14 +1,14 @@
 """The share of the machine that the target may use."""
 
-from tfdoctor.model.facts import NOT_RECORDED, Count, Record, Unknown, known
+from tfdoctor.model.facts import NOT_RECORDED, Count, Natural, Record, Unknown, known
 
 
 class Job(Record, frozen=True):
     """What a scheduler's variables say. None: they do not say."""
 
     scheduler: str  # "Slurm", "PBS", "LSF"
-    cpus: int | Unknown | None = None  # For this process.
-    cpus_on_node: int | Unknown | None = None
+    cpus: Natural | Unknown | None = None  # For this process.
+    cpus_on_node: Natural | Unknown | None = None
     has_gpus: bool = False
 
 
@@ -27,11 +27,11 @@ class Allocation(Record, frozen=True):
     job: Job | None = None
     launcher: str | None = None  # "Open MPI", "MPICH", "Horovod", "srun"
     ranks_on_node: Count | Unknown = 1
-    memory_mib: int | Unknown | None = None
-    address_space_mib: int | Unknown | None = None
-    processes: int | Unknown | None = None  # Threads count too.
-    open_files: int | Unknown | None = None
-    shared_memory_mib: int | Unknown | None = None
+    memory_mib: Natural | Unknown | None = None
+    address_space_mib: Natural | Unknown | None = None
+    processes: Natural | Unknown | None = None  # Threads count too.
+    open_files: Natural | Unknown | None = None
+    shared_memory_mib: Natural | Unknown | None = None
     device_files: tuple[DeviceFile, ...] = ()  # Those of GPUs.
     submit_command: str | None = None  # A scheduler's, where one is on PATH.
 

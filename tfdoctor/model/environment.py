@@ -15,18 +15,12 @@ from tfdoctor.model.packages import (
     OutsideFolder,
     Package,
 )
+from tfdoctor.model.projects import Project
 
 # What `tfdoctor fix` keeps in an environment's folder until a repair is verified.
 BACKUP_FOLDER = ".tfdoctor-backup"
 PYTHON_ON_PATH = "`python` on PATH"  # As the worker spells it, and snapshots store it.
 NO_SOFTWARE = Unknown("a captured machine has no software to examine")
-
-
-class Project(Record, frozen=True):
-    """A tool that owns the environment, and would undo a change made behind its back."""
-
-    manager: Literal["uv", "poetry", "pixi"]
-    folder: str | None
 
 
 class Python(Record, frozen=True):
@@ -54,6 +48,7 @@ class OperatingSystem(Record, frozen=True):
     libc: str | None  # "glibc 2.36", "musl"
     container: str | None = None  # "Docker", "Podman", "Apptainer", "Kubernetes", ...
     on_windows_drive: tuple[str, ...] = ()  # Under WSL: the current folder, the environment's.
+    users_shell: Shell | None = None  # The one that tfdoctor was started from.
 
     @property
     def is_windows(self) -> bool:
@@ -61,7 +56,11 @@ class OperatingSystem(Record, frozen=True):
 
     @property
     def shell(self) -> Shell:
-        return Shell.of(self.is_windows)
+        return self.users_shell or Shell.of(self.is_windows)
+
+    @property
+    def path_separator(self) -> str:
+        return ";" if self.is_windows else ":"
 
 
 class Dll(Record, frozen=True):

@@ -8,6 +8,7 @@ from packaging.version import InvalidVersion, Version
 
 T = TypeVar("T")
 Count = Annotated[int, msgspec.Meta(ge=1, le=1 << 40)]
+Natural = Annotated[int, msgspec.Meta(ge=0)]
 
 
 class Record(msgspec.Struct, frozen=True):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from tfdoctor.base.wording import listing
-from tfdoctor.model.facts import NOT_RECORDED, Record, Unknown, known_or
+from tfdoctor.model.facts import NOT_RECORDED, Natural, Record, Unknown, known_or
 
 
 class Card(Record, frozen=True):
@@ -19,31 +19,31 @@ class Card(Record, frozen=True):
 class Load(Record, frozen=True):
     """One reading. An idle card lowers its clock and its link, and that means nothing."""
 
-    utilization: int
-    mhz: int
-    max_mhz: int
-    link_generation: int
-    max_link_generation: int
-    link_width: int
-    max_link_width: int
+    utilization: Natural
+    mhz: Natural
+    max_mhz: Natural
+    link_generation: Natural
+    max_link_generation: Natural
+    link_width: Natural
+    max_link_width: Natural
     slowdowns: tuple[str, ...]  # "heat", "the power supply", "the hardware"
 
 
 class Gpu(Record, frozen=True):
     """A card as NVIDIA's driver lists it, whether or not TensorFlow can use it."""
 
-    index: int
+    index: Natural
     uuid: str | Unknown
     name: str | Unknown
-    memory_mib: int | Unknown
+    memory_mib: Natural | Unknown
     compute_capability: str | Unknown
     held_exclusively: bool | Unknown
-    free_mib: int | Unknown = NOT_RECORDED
+    free_mib: Natural | Unknown = NOT_RECORDED
     is_prohibited: bool = False
     is_lost: bool = False  # It has fallen off the bus.
     # These are None on a card that lacks the feature, or has it switched off.
-    mig_devices: int | Unknown | None = None
-    ecc_errors: int | Unknown | None = None  # Uncorrected, since the driver was loaded.
+    mig_devices: Natural | Unknown | None = None
+    ecc_errors: Natural | Unknown | None = None  # Uncorrected, since the driver was loaded.
     has_failed_memory: bool | Unknown | None = None
     load: Load | None = None
 

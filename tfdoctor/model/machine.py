@@ -1,6 +1,6 @@
 """The hardware."""
 
-from tfdoctor.model.facts import NOT_RECORDED, Record, Unknown, known_or
+from tfdoctor.model.facts import NOT_RECORDED, Natural, Record, Unknown, known_or
 from tfdoctor.model.gpus import Card, Driver, Gpu
 
 
@@ -9,25 +9,25 @@ class Clock(Record, frozen=True):
 
     driver: str
     governor: str
-    min_mhz: int
-    max_mhz: int
-    limit_mhz: int
+    min_mhz: Natural
+    max_mhz: Natural
+    limit_mhz: Natural
 
 
 class Cpu(Record, frozen=True):
     architecture: str | Unknown
     model: str | Unknown
-    logical: int | Unknown
-    physical: int | Unknown
-    sockets: int | Unknown
-    numa_nodes: int | Unknown
+    logical: Natural | Unknown
+    physical: Natural | Unknown
+    sockets: Natural | Unknown
+    numa_nodes: Natural | Unknown
     flags: tuple[str, ...] | Unknown  # By Linux's names.
     microarchitecture: str | Unknown = NOT_RECORDED  # By archspec's names.
-    performance_cores: int | None = None  # None where the system shows one kind of core.
-    efficiency_cores: int | None = None
+    performance_cores: Natural | None = None  # None where the system shows one kind of core.
+    efficiency_cores: Natural | None = None
     clock: Clock | None = None  # None where the system shows none, as in most virtual machines.
     microcode: str | None = None
-    processor_groups: tuple[int, ...] = ()  # On Windows, the CPUs in each.
+    processor_groups: tuple[Natural, ...] = ()  # On Windows, the CPUs in each.
     emulator: str | None = None  # What runs the target's code, where the CPU itself does not.
 
     @property
@@ -45,15 +45,15 @@ class Cpu(Record, frozen=True):
 
 
 class Memory(Record, frozen=True):
-    total_mib: int | Unknown
-    available_mib: int | Unknown
-    swap_mib: int | Unknown = NOT_RECORDED
-    swap_used_mib: int | Unknown = NOT_RECORDED
+    total_mib: Natural | Unknown
+    available_mib: Natural | Unknown
+    swap_mib: Natural | Unknown = NOT_RECORDED
+    swap_used_mib: int | Unknown = NOT_RECORDED  # Some containers show more free than there is.
 
 
 class Kernel(Record, frozen=True):
     release: str | Unknown
-    wsl: int | Unknown | None
+    wsl: Natural | Unknown | None
 
 
 class Machine(Record, frozen=True):

@@ -35,6 +35,7 @@ class Package(Record, frozen=True):
     installer: str | None = None
     from_index: bool = True  # False for a local wheel, a URL or an editable install.
     requires: tuple[str, ...] = ()  # As declared, without the extras that are not for CUDA.
+    conda_build: str | None = None  # Of conda's TensorFlow. `requires` is then from its record.
 
     def __str__(self) -> str:
         return f"{self.name} {self.version}"
@@ -67,6 +68,9 @@ class CondaPackage(Record, frozen=True):
 
     name: str  # As conda spells it.
     version: str
+    build: str | None = None
+    depends: tuple[str, ...] = ()  # Recorded for TensorFlow alone.
+    provides: str | None = None  # Its name on PyPI. Recorded for what TensorFlow depends on.
 
 
 class OutsideFolder(Record, frozen=True):

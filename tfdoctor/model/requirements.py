@@ -28,7 +28,7 @@ class Unmet(NamedTuple):
 def declared(package: Package, snapshot: Snapshot, extra: str = "") -> dict[str, SpecifierSet]:
     """The requirements that apply to this target. One that cannot be read is passed over."""
     wanted: dict[str, SpecifierSet] = {}
-    markers = {**_markers(snapshot), "extra": extra}
+    markers = {**markers_of(snapshot), "extra": extra}
     for text in package.requires:
         try:
             requirement = Requirement(text)
@@ -78,7 +78,7 @@ def _versions(texts: Iterable[str]) -> Iterator[Version]:
             continue
 
 
-def _markers(snapshot: Snapshot) -> dict[str, str]:
+def markers_of(snapshot: Snapshot) -> dict[str, str]:
     python, family = snapshot.environment.python, snapshot.environment.os.family
     return {
         "python_version": python.minor_version,

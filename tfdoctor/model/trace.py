@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
+from tfdoctor.base.shell import Shell
 from tfdoctor.model.document import Document
 from tfdoctor.model.facts import Record
 from tfdoctor.model.findings import Finding, Unchecked
@@ -74,5 +75,6 @@ class Trace(Document, frozen=True, kw_only=True, tag="trace"):
     lists_gpu: bool = False
     uses_gpu: bool = False  # False beside `lists_gpu`: the script has hidden it.
     is_windows: bool = False
+    users_shell: Shell | None = None
     timeline: tuple[Moment, ...]
     spots: tuple[Spot, ...]

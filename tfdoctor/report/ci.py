@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from xml.etree import ElementTree
 
-from tfdoctor.base.privacy import without_names
+from tfdoctor.base.anonymity import without_names
 from tfdoctor.model.document import Document
 from tfdoctor.model.findings import Finding, Severity, Unchecked, fails
 from tfdoctor.report.findings import place_and_share

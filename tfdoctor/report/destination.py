@@ -1,5 +1,6 @@
 """Where a result goes, and in what form."""
 
+import itertools
 import json
 import os
 import shutil
@@ -15,6 +16,7 @@ from tfdoctor.model.document import SCHEMA_VERSION, Document
 from tfdoctor.report.screen import Screen
 
 _FORMS_BY_SUFFIX = {".txt": "text", ".log": "text", ".md": "markdown", ".xml": "junit"}
+_START_OF_A_DOCUMENT = b'{\n  "schema_version"'
 
 
 def to_json(document: Document) -> str:
@@ -50,6 +52,23 @@ class Destination:
             _require_writable("--html", html, inputs)
             if self._file is not None and html.resolve() == self._file.resolve():
                 raise BadInput(f"--html and --output both name {html}. Give two names.")
+
+    def keep_a_copy(self, unless_it_holds: str) -> Path | None:
+        """Of the file that is about to be replaced, unless it is a document of tfdoctor's own."""
+        file = self._file
+        if file is None or not file.is_file():
+            return None
+        try:
+            old = file.read_bytes()
+            if old in (b"", unless_it_holds.encode()) or old.startswith(_START_OF_A_DOCUMENT):
+                return None
+            suffixes = (f".bak{number or ''}" for number in itertools.count())
+            names = (file.with_name(file.name + suffix) for suffix in suffixes)
+            copy = next(name for name in names if not os.path.lexists(name))
+            shutil.copy2(file, copy)
+        except OSError as error:
+            raise BadInput(f"Cannot keep a copy of {file}: {error.strerror}.") from None
+        return copy
 
     def deliver(
         self,
@@ -108,7 +127,8 @@ def _show(result: Screen | str, stream: TextIO) -> None:
         # Or Python would try again on its way out, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         if not isinstance(error, BrokenPipeError):  # `| head` has all that it wanted.
-            raise BadInput(f"Cannot write to standard output: {error.strerror}.") from None
+            name = "error" if stream is sys.stderr else "output"
+            raise BadInput(f"Cannot write to standard {name}: {error.strerror}.") from None
 
 
 def _require_writable(option: str, file: Path, inputs: Sequence[Path]) -> None:

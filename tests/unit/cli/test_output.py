@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.documents import SITE
 from tests.support.in_process import invoke
 from tests.support.snapshots import FIXTURES
 
@@ -41,3 +42,40 @@ def test_on_a_full_disk_the_result_is_still_shown():
     assert outcome.code == 2
     assert "No space left" in outcome.stderr
     assert "TensorFlow computes" in outcome.stdout
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("check", "--snapshot", SNAPSHOT, "--matrix", "mine"),
+        ("plan", "--snapshot", SNAPSHOT, "--matrix", "mine"),
+        ("fix", "--matrix", "mine"),
+        ("cluster", "--hostfile", "mine"),
+        ("scale", "--hostfile", "mine"),
+        ("bench", "--via", "env --chdir=. sh mine"),
+        ("snapshot", "--python", "mine"),
+        ("watch", "sh", "-c", "python a.py --config=mine"),
+    ],
+)
+def test_no_file_that_the_command_line_names_is_overwritten(arguments):
+    Path("mine").write_text(SITE)
+    outcome = invoke(arguments[0], "--output", "./mine", *arguments[1:])
+    assert (outcome.code, "is also an input" in outcome.stderr) == (2, True)
+    assert Path("mine").read_text() == SITE
+
+
+def test_plan_keeps_a_copy_of_a_requirements_file():
+    command = ("plan", "--snapshot", SNAPSHOT, "--output", "requirements.txt")
+    for text, copy in (("mine", "requirements.txt.bak"), ("edited", "requirements.txt.bak1")):
+        Path("requirements.txt").write_text(text)
+        assert f"is kept as {copy}." in invoke(*command).stderr
+        assert Path(copy).read_text() == text
+    assert invoke(*command).stderr == ""
+
+
+@pytest.mark.parametrize("name", ["requirements.txt", "Environment.YML", "setup.py", "needs"])
+def test_plan_takes_no_files_name_for_a_package(name):
+    Path("needs").touch()
+    outcome = invoke("plan", name, "--snapshot", SNAPSHOT)
+    assert (outcome.code, outcome.stdout) == (2, "")
+    assert invoke("plan", "ruamel.yaml", "--snapshot", SNAPSHOT).code == 0

@@ -5,8 +5,8 @@ import pytest
 from tests.support.snapshots import HEALTHY, WINDOWS, edit, with_package
 from tfdoctor.diagnose.installers import Change
 from tfdoctor.diagnose.remedies import Install, SetVariables
-from tfdoctor.model.environment import Project
 from tfdoctor.model.packages import Package
+from tfdoctor.model.projects import Project
 
 PYTHON = HEALTHY.environment.python.executable
 NO_PIP = with_package(HEALTHY, "pip", None)

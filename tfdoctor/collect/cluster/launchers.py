@@ -80,9 +80,7 @@ class Mpirun:
         if named is not None:
             names = named.replace(",", " ").split()
         elif file:
-            lines = read_text(Path(file), 16).splitlines()
-            rows = (line.partition("#")[0].split() for line in lines)
-            names = [words[0].partition(":")[0] for words in rows if words]
+            names = _hosts_in(Path(file))
         else:
             names = os.environ.get("LSB_MCPU_HOSTS", "").split()[::2]
         if not names:
@@ -113,6 +111,21 @@ def require_program(name: str) -> None:
         raise BadInput(
             f"There is no `{name}` on PATH. Load its module, or choose another --launcher."
         )
+
+
+def _hosts_in(file: Path) -> list[str]:
+    """As Open MPI, MPICH, PBS and SGE write them, with one host on a line."""
+    names = []
+    for number, line in enumerate(read_text(file, 16).splitlines(), start=1):
+        host, *rest = re.sub(r"\s*=\s*", "=", line.partition("#")[0]).split() or [""]
+        is_from_sge = bool(rest) and rest[0].isdigit()  # Its slots, its queue and its binding.
+        if "," in host or not (is_from_sge or all("=" in word for word in rest)):
+            raise BadInput(
+                f"{file}, line {number}: {quote(line)!r} names more than one host, or has a word "
+                "that is no setting such as slots=2. Write one host on a line."
+            )
+        names.append(host.partition(":")[0])
+    return list(filter(None, names))
 
 
 def _checked(names: list[str]) -> list[str]:

@@ -9,12 +9,14 @@ import msgspec
 
 from tfdoctor.base.errors import CannotExamine
 from tfdoctor.base.privacy import scrub
+from tfdoctor.collect.probes.shell import shell_in_use
 from tfdoctor.collect.probes.text import mounts
 from tfdoctor.collect.target import jobs
 from tfdoctor.collect.target.worker import Worker
 from tfdoctor.knowledge.variables import RECORDED_VARIABLES
-from tfdoctor.model.environment import BACKUP_FOLDER, OperatingSystem, Project, Python
+from tfdoctor.model.environment import BACKUP_FOLDER, OperatingSystem, Python
 from tfdoctor.model.facts import Unknown
+from tfdoctor.model.projects import Project
 
 _INSTALLERS = ("uv", "conda", "mamba", "micromamba")
 _MOUNTING_THE_HOME = {"apptainer", "singularity", "ch-run", "shifter"}
@@ -89,6 +91,7 @@ def probe_interpreter(worker: Worker) -> tuple[Python, OperatingSystem, dict[str
         raw.libc,
         container=container,
         on_windows_drive=on_windows_drives(raw.mounts or "", (raw.prefix, raw.current_folder)),
+        users_shell=None if worker.target.via else shell_in_use(),
     )
     return python, system, {name: scrub(value) for name, value in raw.variables.items()}
 
@@ -123,8 +126,8 @@ def _layout(raw: _Interpreter) -> Literal["venv", "uv", "conda", "system"]:
 
 
 def _project(raw: _Interpreter) -> Project | None:
-    if pixi := re.match(r"(.*)[/\\]\.pixi[/\\]envs[/\\]", raw.prefix):
-        return Project("pixi", pixi[1])
+    if pixi := re.match(r"(.*)[/\\]\.pixi[/\\]envs[/\\]([^/\\]+)", raw.prefix):
+        return Project("pixi", pixi[1], pixi[2])
     if re.search(r"pypoetry[/\\](Cache[/\\])?virtualenvs", raw.prefix):
         return Project("poetry", None)
     # Both manage only the environment of this name; another beside the lock file is the user's.

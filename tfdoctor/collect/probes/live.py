@@ -67,11 +67,11 @@ class LiveTensorFlow:
         strays = self._strays_imported()
         return Live(imports, devices, None, strays, output, runtime=self._runtime())
 
-    def first_failure(self) -> Import:
-        """TensorFlow's import, or that of Keras if only that fails."""
-        attempt = self.timed_import("tensorflow")
-        if attempt.failure is None and (keras := self.timed_import("keras")).failure:
-            return keras
+    def first_failure(self, modules: Sequence[str]) -> Import:
+        """The import of the first module that fails, or else of the last."""
+        for module in modules:
+            if (attempt := self.timed_import(module)).failure:
+                break
         return attempt
 
     def revive(self) -> None:

@@ -6,7 +6,7 @@ from tfdoctor.base.privacy import scrub
 from tfdoctor.collect.target import jobs
 from tfdoctor.collect.target.worker import Worker
 from tfdoctor.model.facts import Unknown
-from tfdoctor.model.packages import CondaPackage, Leftover, Package, normalised
+from tfdoctor.model.packages import Leftover, Package, normalised
 
 _INTACT = 0.9  # Slim images delete some files.
 
@@ -46,14 +46,6 @@ def _replaced(worker: Worker, rivals: list[_Distribution]) -> list[_Distribution
     if isinstance(shares, Unknown) or max(shares) < _INTACT or shares.count(max(shares)) > 1:
         return []
     return [rival for rival, share in zip(rivals, shares, strict=True) if share < max(shares)]
-
-
-def probe_conda_packages(worker: Worker) -> tuple[CondaPackage, ...] | Unknown:
-    files = worker.ask(jobs.packages.conda_records, list[str], "conda's records")
-    if isinstance(files, Unknown):
-        return files
-    parts = (file.rsplit("-", 2) for file in files if file.endswith(".json"))
-    return tuple(CondaPackage(*fields[:2]) for fields in parts if len(fields) == 3)
 
 
 def _package(distribution: _Distribution) -> Package:

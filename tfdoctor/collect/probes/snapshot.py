@@ -11,12 +11,13 @@ from packaging.version import Version
 
 from tfdoctor.base.threads import in_background
 from tfdoctor.base.version import __version__
+from tfdoctor.collect.probes.conda import probe_conda_packages, with_condas_requirements
 from tfdoctor.collect.probes.cuda import probe_cuda
 from tfdoctor.collect.probes.interpreter import probe_interpreter
 from tfdoctor.collect.probes.live import LiveTensorFlow, gpus_to_touch
 from tfdoctor.collect.probes.machine import probe_machine
 from tfdoctor.collect.probes.ownership import add_ownership
-from tfdoctor.collect.probes.packages import probe_conda_packages, probe_packages
+from tfdoctor.collect.probes.packages import probe_packages
 from tfdoctor.collect.target import jobs
 from tfdoctor.collect.target.worker import Worker
 from tfdoctor.knowledge.matrix.query import Matrix
@@ -33,6 +34,7 @@ from tfdoctor.model.facts import NotKnown, Unknown, known_or, parse_version
 from tfdoctor.model.live import Import, Live, not_run
 from tfdoctor.model.machine import Machine
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS, OutsideFolder, Package
+from tfdoctor.model.requirements import markers_of
 from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.steps import CONVOLUTION, ELEMENT_WISE, XLA
 
@@ -48,14 +50,21 @@ def take_snapshot(tensorflow: LiveTensorFlow, matrix: Matrix, *, quick: bool) ->
 
     environment = environment_probe.result()
     machine, allocation = machine_probe.result()
+    snapshot = new_snapshot(machine, allocation, environment, worker.target.prefix_text)
+    if (project := environment.python.project) is not None:
+        from tfdoctor.collect.probes.manifests import with_dependencies  # Few checks need TOML.
+
+        installed = known_or(environment.packages, ())
+        project = with_dependencies(worker, project, installed, markers_of(snapshot))
+        environment = replace(environment, interpreter=replace(environment.python, project=project))
     if imported is not None:
         live = _finish_live_probe(tensorflow, matrix, imported, machine, environment)
-        if environment.python.host_site and live.imported("tensorflow"):
+        working = list(filter(live.imported, ("tensorflow", "keras")))
+        if environment.python.host_site and working:
             with worker.sibling("-s") as alone:
-                live = replace(live, without_host_site=LiveTensorFlow(alone).first_failure())
+                live = replace(live, without_host_site=LiveTensorFlow(alone).first_failure(working))
         environment = replace(environment, live=add_ownership(worker, live))
-    snapshot = new_snapshot(machine, allocation, environment, worker.target.prefix_text)
-    return replace(snapshot, is_default_target=worker.target.is_default)
+    return replace(snapshot, environment=environment, is_default_target=worker.target.is_default)
 
 
 def new_snapshot(
@@ -92,6 +101,8 @@ def _alongside(worker: Worker, probe: Callable[[Worker], T]) -> Future[T]:
 def _probe_environment(worker: Worker, matrix: Matrix, quick: bool) -> Environment:
     python, operating_system, variables = probe_interpreter(worker)
     packages, leftovers = probe_packages(worker)
+    conda_packages = probe_conda_packages(worker)
+    packages = with_condas_requirements(packages, known_or(conda_packages, ()))
     installed = known_or(packages, ())
     xla_flags = variables.get("XLA_FLAGS", "")
     build, libraries, tools = probe_cuda(
@@ -112,7 +123,7 @@ def _probe_environment(worker: Worker, matrix: Matrix, quick: bool) -> Environme
             jobs.packages.stray_files, tuple[StrayFile, ...], "the current folder"
         ),
         live=not_run("--quick skips the import"),
-        conda_packages=probe_conda_packages(worker),
+        conda_packages=conda_packages,
         outside_folders=worker.ask(
             jobs.packages.outside_folders, tuple[OutsideFolder, ...], "PYTHONPATH"
         ),

@@ -55,6 +55,7 @@ class Child:
             bufsize=0,
             start_new_session=True,
         )
+        self.pid = self._process.pid
         start_thread(self._write, self._process.stdin)
         self._readers = [
             start_thread(self._read_lines, self._process.stdout, take_messages),
@@ -79,8 +80,8 @@ class Child:
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._process.wait(seconds)
 
-    def end(self, *, idle: bool) -> None:
-        """End it and its descendants. An idle child is given a moment to leave by itself."""
+    def end(self, *, idle: bool, patience: float = _GRACE_SECONDS) -> None:
+        """End it and its descendants. An idle child may leave by itself, within `patience`."""
         with self._ending:
             if self._ended:
                 return
@@ -89,19 +90,24 @@ class Child:
             is_busy = not idle and self._process.poll() is None
             descendants = _descendants(self._process.pid) if is_busy else []
             self.close_input()
-            if idle:
-                self.wait(_GRACE_SECONDS)
-            # Politely first: srun and docker pass the signal on to what they started.
-            self._process.terminate()
-            self.wait(_GRACE_SECONDS)
-            self._process.kill()
-            for process in descendants:
-                with contextlib.suppress(Exception):  # It has gone already, or is not ours to end.
-                    process.kill()
-            if sys.platform != "win32":
-                with contextlib.suppress(OSError):
-                    os.killpg(self._process.pid, signal.SIGKILL)
-            self.wait(_GRACE_SECONDS)  # No longer: a process stuck in a driver cannot die.
+            try:
+                if idle:
+                    self.wait(patience)
+                # Politely first: srun and docker pass the signal on to what they started.
+                self._process.terminate()
+                self.wait(_GRACE_SECONDS if idle else patience)
+            finally:  # Ctrl-C cuts the wait short.
+                self._kill(descendants)
+
+    def _kill(self, descendants: "list[psutil.Process]") -> None:
+        self._process.kill()
+        for process in descendants:
+            with contextlib.suppress(Exception):  # It has gone already, or is not ours to end.
+                process.kill()
+        if sys.platform != "win32":
+            with contextlib.suppress(OSError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        self.wait(_GRACE_SECONDS)  # No longer: a process stuck in a driver cannot die.
 
     def _write(self, pipe: IO[bytes]) -> None:
         with contextlib.suppress(OSError), pipe:

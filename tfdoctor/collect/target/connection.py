@@ -17,6 +17,7 @@ from tfdoctor.in_target.worker.server import MARKER
 from tfdoctor.model.live import Failure
 
 _POLL_SECONDS = 0.05
+_CLEAN_UP_SECONDS = 60
 
 Waiting = Callable[[str, float, float], None]  # For what, the seconds so far, and the limit.
 
@@ -82,8 +83,13 @@ class Connection:
             )
         return reply.result
 
-    def close(self) -> None:
-        self._child.end(idle=self._idle)
+    def close(self, is_behind_prefix: bool) -> None:
+        """A prefix may have gigabytes of an unpacked image to delete."""
+        if is_behind_prefix:
+            patience = _CLEAN_UP_SECONDS if self._idle else _CLEAN_UP_SECONDS / 4
+            self._child.end(idle=self._idle, patience=patience)
+        else:
+            self._child.end(idle=self._idle)
 
     def _take_messages(self, lines: bytes) -> bytes:
         if MARKER not in lines:

@@ -67,12 +67,26 @@ def _named(python: str) -> str:
     path = Path(os.path.expanduser(python))
     if os.path.isdir(path):
         interpreter = _interpreter_in(path)
+        for folder in (path, path / "bin"):
+            if os.path.isdir(folder) and not os.access(folder, os.X_OK):
+                raise BadInput(f"--python {python}: you may not enter {folder}.")
         if interpreter is None:
             raise BadInput(f"--python {python} is a folder with no Python (bin/python) in it.")
         return interpreter
     if program := shutil.which(os.path.expanduser(python)):
         return os.path.abspath(program)  # Not resolved: a venv's Python is a link.
+    try:
+        path.stat()
+    except PermissionError:
+        real = os.path.realpath(path)
+        raise BadInput(
+            f"--python {python}: you may not enter a folder that leads to {real}."
+        ) from None
+    except (OSError, ValueError):
+        pass
     if os.path.exists(path):
+        if not os.access(path, os.R_OK):
+            raise BadInput(f"--python {python}: you may not read it.")
         raise BadInput(f"--python {python} is not a program, so it is no Python interpreter.")
     if os.path.islink(path):
         raise BadInput(f"--python {python} links to {os.readlink(path)}, which no longer exists.")
@@ -89,7 +103,11 @@ def _named_behind_prefix(python: str) -> tuple[str, ...]:
 def _interpreter_in(folder: Path) -> str | None:
     paths = (folder / name for name in _INTERPRETERS_IN_AN_ENVIRONMENT)
     return next(
-        (os.path.abspath(path) for path in paths if os.path.lexists(path) and not path.is_dir()),
+        (
+            os.path.abspath(path)
+            for path in paths
+            if os.path.lexists(path) and not os.path.isdir(path)
+        ),
         None,
     )
 

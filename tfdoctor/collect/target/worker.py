@@ -121,7 +121,7 @@ class Worker(contextlib.AbstractContextManager["Worker"]):
         with self._lock:
             connection, self._connection = self._connection, None
         if connection is not None:
-            connection.close()
+            connection.close(is_behind_prefix=bool(self.target.via))
 
     def _launch(self) -> Connection:
         # A prefix may have to pull an image or wait in a queue.

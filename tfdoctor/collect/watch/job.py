@@ -13,9 +13,9 @@ from typing import NoReturn
 
 from tfdoctor.base.command_log import log_command
 from tfdoctor.base.errors import SHELL_SIGNAL_OFFSET, CannotStart
+from tfdoctor.base.signals import ENDING_SIGNALS
 from tfdoctor.base.threads import start_thread
 
-_PASSED_ON = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGALRM")
 _CANARY_SECONDS = 0.1
 _BYTES_AT_EACH_END = 1 << 20
 
@@ -33,10 +33,14 @@ class Job:
         self.started = time.perf_counter()
         self.pid = self._process.pid
         self.has_ended = threading.Event()
-        for number in (getattr(signal, name, None) for name in _PASSED_ON):
-            if number is not None:  # Even an ignored one: the job may have set a handler since.
-                signal.signal(number, self._pass_on)
+        self._canary = None
+        # Even an ignored one: the job may have set a handler since.
+        for number in (signal.SIGINT, *ENDING_SIGNALS):
+            signal.signal(number, self._pass_on)
         self._canary = _new_canary()
+
+    def follow(self) -> None:
+        """From now on `has_ended` tells. It fails where no thread can be started."""
         start_thread(self._await_end)
 
     @property
@@ -55,12 +59,10 @@ class Job:
 
     def exit_as_it_did(self) -> int:
         """Waits for it. If a signal ended it, the same one ends the doctor."""
-        while not self.has_ended.wait(1):
-            pass
+        status = self._process.wait()
         if self._canary is not None:
             self._canary.kill()
             self._canary.wait()
-        status = self._process.wait()
         if status < 0 and sys.platform != "win32":
             _die_of(-status)
         return status
@@ -71,8 +73,10 @@ class Job:
 
     def _pass_on(self, number: int, _: object) -> None:
         """Only what was sent to the doctor alone, or the job would get Ctrl-C twice."""
-        if sys.platform == "win32" or self.has_ended.is_set():
+        if sys.platform == "win32" or self.exit_status is not None:
             return
+        if number == signal.SIGXCPU and _has_used_up_its_cpu_time():
+            return  # The kernel means the doctor.
         with contextlib.suppress(OSError):
             if not self._reached_the_group() or os.getpgid(self.pid) != os.getpgrp():
                 os.kill(self.pid, number)
@@ -105,6 +109,14 @@ def _new_canary() -> "subprocess.Popen[bytes] | None":
         return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet)
     except OSError:
         return None
+
+
+def _has_used_up_its_cpu_time() -> bool:
+    import resource
+
+    limit, _ = resource.getrlimit(resource.RLIMIT_CPU)
+    # The kernel raises the limit by a second each time that it sends the signal.
+    return limit != resource.RLIM_INFINITY and time.process_time() >= limit - 1
 
 
 def _die_of(number: int) -> NoReturn:

@@ -8,7 +8,8 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from tfdoctor.base.privacy import scrub_command, scrub_log
+from tfdoctor.base.privacy import scrub, scrub_command
+from tfdoctor.collect.probes.shell import shell_in_use
 from tfdoctor.collect.watch.job import Job
 from tfdoctor.collect.watch.machine import MachineWatch
 from tfdoctor.collect.watch.processes import ProcessTree
@@ -104,6 +105,7 @@ def record(
         cpus=_usable_cpus(tree, machine),
         memory_mib=math.ceil(tree.memory_mib),
         is_windows=sys.platform == "win32",
+        users_shell=shell_in_use(),
         timeline=tuple(timeline.moments),
         spots=(),
     )
@@ -133,7 +135,7 @@ def _with_totals(trace: Trace, samplers: SamplerFolder) -> Trace:
     return replace(
         trace,
         spots=tuple(spots),
-        error=totals.error and scrub_log(totals.error),
+        error=totals.error and scrub(totals.error),
         tensorflow=totals.tensorflow,
         lists_gpu=totals.lists_gpu,
         uses_gpu=totals.uses_gpu,

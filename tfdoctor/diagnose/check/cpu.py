@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, Trait, rule, usual_fix
+from tfdoctor.diagnose.installers.conda import conda_program
 from tfdoctor.diagnose.remedies import Remedy, Run, SetVariables, run_doctor
 from tfdoctor.diagnose.subjects import Symptom
 from tfdoctor.knowledge.signatures.load import signatures_of
@@ -36,7 +37,14 @@ def emulated(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     fix = Remedy("Use an image or a Python for the machine's own architecture.")
     if environment.os.family == "Darwin":
         evidence = "Its instructions are translated, and it cannot use the Metal plug-in."
-        create = ["conda", "create", "--platform", "osx-arm64", "-n", "tf-arm64"]
+        create = [
+            conda_program(environment.python),
+            "create",
+            "--platform",
+            "osx-arm64",
+            "-n",
+            "tf-arm64",
+        ]
         version = environment.python.minor_version
         summary = "Use an arm64 Python: from python.org, or with conda."
         fix = Run(summary, [*create, "-c", "conda-forge", f"python={version}"])

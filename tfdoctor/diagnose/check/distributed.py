@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from tfdoctor.base.wording import count, listing, quote
 from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, rule, usual_fix
-from tfdoctor.diagnose.installers import horovod_build
+from tfdoctor.diagnose.installers.pip import horovod_build
 from tfdoctor.diagnose.remedies import Remedy, Run
 from tfdoctor.diagnose.subjects import PackageNamed, Subject
 from tfdoctor.model.environment import Environment
@@ -29,7 +29,7 @@ def _rebuild(summary: str, environment: Environment, *settings: str) -> Remedy:
     if any(build.has_nccl for build in known(environment.horovod)):
         settings += (_WITH_NCCL,)  # A build has it only when asked.
     pin = horovod.pin if horovod else "horovod"
-    return Run(summary, horovod_build(environment.python.executable, pin, settings))
+    return Run(summary, horovod_build(pin, settings, environment))
 
 
 @rule("distributed.horovod-tensorflow", Severity.ERROR, checks="Horovod's build")

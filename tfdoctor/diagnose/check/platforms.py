@@ -64,5 +64,5 @@ def _newer_library(name: str, path: str, environment: Environment) -> Remedy:
     if name in ("libc", "libm"):
         return remedies.NEWER_GLIBC
     if environment.python.layout == "conda" and folder.startswith(environment.python.prefix):
-        return remedies.update_condas_libstdcxx(environment.python.prefix)
+        return remedies.update_condas_libstdcxx(environment.python.prefix, environment.python)
     return old_library.fix

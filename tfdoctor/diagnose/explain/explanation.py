@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from tfdoctor.base.privacy import scrub_log
+from tfdoctor.base.privacy import scrub
 from tfdoctor.base.shell import Shell
 from tfdoctor.base.wording import quote
 from tfdoctor.diagnose.engine import fold, in_order, new_finding
@@ -34,16 +34,25 @@ _MOST_QUOTES = 3
 _HOST = re.compile(r"(?<=on this host \()[^)]*|(?<= on node )[\w.-]+")
 
 
-def findings_in(text: str, matrix: Matrix) -> tuple[Finding, ...]:
+def findings_in(text: str, matrix: Matrix, shell: Shell | None) -> tuple[Finding, ...]:
     """The faults that signatures find in what a program printed."""
     log = Log("", [text.encode(errors="replace")], None)
-    findings = explain_log(log, matrix).findings
+    findings = explain_log(log, matrix, None, shell).findings
     faults = (finding for finding in findings if finding.severity is not Severity.INFO)
     return tuple(finding for finding in faults if finding.rule != UNKNOWN_FAILURE.id)
 
 
+def _shell_for(is_from_windows: bool, own: Shell | None) -> Shell:
+    """The user's own, unless the log is from another kind of system than that shell is for."""
+    is_for_windows = own in (Shell.CMD, Shell.POWERSHELL)
+    return own if own and is_for_windows == is_from_windows else Shell.of(is_from_windows)
+
+
 def explain_log(
-    log: Log, matrix: Matrix, look: Callable[[], Snapshot] | None = None
+    log: Log,
+    matrix: Matrix,
+    look: Callable[[], Snapshot] | None = None,
+    own_shell: Shell | None = None,
 ) -> Explanation:
     """`look` examines the environment, once the log has been read."""
     seen = scan(log.pieces)
@@ -52,7 +61,7 @@ def explain_log(
     causes = weigh(seen, matrix, snapshot)
     failures = sort_failures(seen, causes)
     ending = next((cause for cause in causes if cause.stops), None)
-    shell = Shell.of(is_windows=bool(seen.of("windows")))
+    shell = _shell_for(bool(seen.of("windows")), own_shell)
     findings = []
     for cause in causes:
         quotes = _quotes(cause, log)
@@ -73,7 +82,7 @@ def explain_log(
         elif not findings:
             unknown.append(Unchecked("whether anything is wrong", "no message in it is known"))
     return Explanation(
-        log=scrub_log(log.name),
+        log=scrub(log.name),
         findings=_once_each(findings),
         unknown=tuple(dict.fromkeys(unknown)),
         snapshot=snapshot,
@@ -112,7 +121,7 @@ def _quotes(cause: Cause, log: Log) -> list[str]:
 def _finding(cause: Cause, quotes: Sequence[str], log: Log, shell: Shell) -> Finding:
     problem = Problem(
         title=cause.title,
-        evidence=[*quotes, *map(scrub_log, cause.evidence)],
+        evidence=[*quotes, *map(scrub, cause.evidence)],
         culprits=list(dict.fromkeys(cause.culprits)) or ["tensorflow"],
         fix=fix_for_any_shell(cause, shell),
         severity=cause.severity,

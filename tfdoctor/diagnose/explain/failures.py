@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tfdoctor.base.privacy import scrub_log
+from tfdoctor.base.privacy import scrub
 from tfdoctor.diagnose.log import tracebacks
 from tfdoctor.diagnose.log.causes import Cause
 from tfdoctor.diagnose.log.scanning import Scan, Sighting
@@ -72,7 +72,7 @@ def _has_a_signature(sighting: Sighting, scan: Scan) -> bool:
 def line_before(scan: Scan, crash: Remark) -> str | None:
     """A crash seldom says why, and the last thing printed may."""
     above = (sighting.passage.above for sighting in scan.of("crash") if sighting.line == crash.line)
-    return next((scrub_log(lines[0]) for lines in above if lines), None)
+    return next((scrub(lines[0]) for lines in above if lines), None)
 
 
 def _exceptions(scan: Scan) -> list[Sighting]:
@@ -100,14 +100,14 @@ def _unnamed_exceptions(scan: Scan) -> list[Remark]:
     for header in scan.of("traceback"):
         ending = tracebacks.exception_below(header.passage) or header.passage.line
         if not ending.startswith(_ASKED_FOR) and not tracebacks.was_ignored(header.passage):
-            return [Remark(header.line, scrub_log(ending))]
+            return [Remark(header.line, scrub(ending))]
     return []
 
 
 def _described(exception: Sighting, is_wrapper: bool) -> Remark:
     line, text = _remark(exception)
     detail = tracebacks.op_error_below(exception.passage) if is_wrapper else None
-    return Remark(line, f"{text} {scrub_log(detail)}" if detail else text)
+    return Remark(line, f"{text} {scrub(detail)}" if detail else text)
 
 
 def _remark(sighting: Sighting) -> Remark:

@@ -17,8 +17,10 @@ from tfdoctor.diagnose.rules import NOTHING, Rule
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.matrix.schema import Release
 from tfdoctor.knowledge.signatures.schema import Signature
+from tfdoctor.model.environment import Python
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.packages import normalised
+from tfdoctor.model.snapshot import Snapshot
 
 PYTHON = "{python}"  # In a command, until the interpreter is known.
 NOTHING_TO_DO = "Nothing to do."
@@ -44,6 +46,7 @@ class Cause:
     general_fix: str  # Before any lookup.
     fix: str
     install: list[str]
+    upgrade: list[str]
     variables: list[str]
     commands: list[str]
     code: Sequence[str]
@@ -65,6 +68,11 @@ class Context:
     scan: Scan
     matrix: Matrix
     tensorflow: Version | None
+    target: Snapshot | None = None
+
+    @property
+    def python(self) -> Python | None:
+        return self.target.environment.interpreter if self.target else None
 
     @property
     def release(self) -> Release | None:
@@ -107,6 +115,7 @@ def cause_from(signature: Signature, sightings: list[Sighting], **given: str) ->
         general_fix=summary,
         fix=summary,
         install=_filled(signature.install, values),
+        upgrade=list(signature.upgrade),
         variables=list(signature.variables),
         commands=[*fix.lines, *_filled(signature.commands, values)],
         code=[*fix.code, *signature.code],

@@ -22,6 +22,7 @@ def fix_for_any_shell(cause: Cause, shell: Shell) -> Remedy:
     if cause.install:  # Double quotes serve in sh, cmd.exe and PowerShell alike.
         requirements = " ".join(f'"{requirement}"' for requirement in cause.install)
         commands.append(f"python -m pip install {requirements}")
+    commands += [f"python -m pip install --upgrade {name}" for name in cause.upgrade]
     commands += shell.set_variables(_variables(cause))
     commands += [command.replace(PYTHON, "python") for command in _commands(cause)]
     summary = cause.fix
@@ -36,7 +37,11 @@ def fix_for_target(cause: Cause, snapshot: Snapshot, matrix: Matrix) -> Fix:
     environment, shell = snapshot.environment, snapshot.environment.os.shell
     if environment.interpreter is None:
         return fix_for_any_shell(cause, shell).as_fix(None)
-    fix = _install(cause, snapshot, matrix) if cause.install else Fix(cause.fix)
+    # Without a local part, which a range may not name.
+    versions = {name: text.partition("+")[0] for name, text in environment.versions.items()}
+    newer = [f"{name}>{versions[name]}" if name in versions else name for name in cause.upgrade]
+    wanted = [*cause.install, *newer]
+    fix = _install(cause.fix, wanted, snapshot, matrix) if wanted else Fix(cause.fix)
     commands = [*fix.commands, *shell.set_variables(_variables(cause))]
     for command in _commands(cause):
         on_target = re.sub(r"^tfdoctor \w+", rf"\g<0> --python {PYTHON}", command)
@@ -48,14 +53,14 @@ def _commands(cause: Cause) -> list[str]:
     return ["tfdoctor fix"] if cause.is_left_to_fix else cause.commands
 
 
-def _install(cause: Cause, snapshot: Snapshot, matrix: Matrix) -> Fix:
-    requirements = list(map(Requirement, cause.install))
-    plain = Install(cause.fix, Change(cause.install))
+def _install(summary: str, texts: list[str], snapshot: Snapshot, matrix: Matrix) -> Fix:
+    requirements = list(map(Requirement, texts))
+    plain = Install(summary, Change(texts))
     if any(requirement.name == "tensorflow" for requirement in requirements):
         return plain.as_fix(snapshot)
     wanted = {requirement.name: requirement.specifier for requirement in requirements}
     try:
-        return install_keeping_tensorflow(cause.fix, wanted, snapshot, matrix).as_fix(snapshot)
+        return install_keeping_tensorflow(summary, wanted, snapshot, matrix).as_fix(snapshot)
     except NotKnown:
         return plain.as_fix(snapshot)
 

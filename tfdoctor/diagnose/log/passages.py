@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tfdoctor.base.privacy import scrub_log
+from tfdoctor.base.privacy import scrub
 from tfdoctor.diagnose.log.cleaning import as_text, without_codes, without_prefixes
 
 CONTEXT_BYTES = 16_000  # On either side.
@@ -80,9 +80,9 @@ class LogRecord:
         return text
 
     def without_secrets(self) -> "LogRecord":
-        lines = [line._replace(text=scrub_log(line.text)) for line in self.lines]
+        lines = [line._replace(text=scrub(line.text)) for line in self.lines]
         record = LogRecord(lines, self.own, self.widths)
-        whole = scrub_log(record.joined)
+        whole = scrub(record.joined)
         if whole == record.joined:
             return record
         return LogRecord([_Line(whole, 0)], 0, [0])  # A secret runs over a line break.

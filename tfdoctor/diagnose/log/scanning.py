@@ -4,6 +4,7 @@ import bisect
 import collections
 import functools
 import itertools
+import re
 import string
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from dataclasses import dataclass
 import ahocorasick
 
 from tfdoctor.diagnose.log.blocks import blocks_of_lines
-from tfdoctor.diagnose.log.cleaning import without_codes, without_prefixes
+from tfdoctor.diagnose.log.cleaning import as_text, without_codes, without_prefixes
 from tfdoctor.diagnose.log.passages import CONTEXT_BYTES, LogRecord, Passage
 from tfdoctor.diagnose.log.tracebacks import is_source_code
 from tfdoctor.knowledge.signatures.load import all_signatures
@@ -69,10 +70,46 @@ class Scan:
         return next((seen.values[key] for seen in self.of(*names) if key in seen.values), None)
 
 
+class _Shapes:
+    """Picks the first line of each shape. A long log is long because it says the same again."""
+
+    def __init__(self) -> None:
+        self._seen: set[int] = set()
+        self._always_read: set[int] = set()
+
+    def new_lines(self, block: bytes) -> list[int]:
+        own = self._of_lines(block)
+        if self._seen.issuperset(own):
+            return []
+        if len(self._seen) + len(self._always_read) > _MOST_SHAPES:
+            self._seen.clear()
+            self._always_read.clear()
+        new = []
+        for index, shape in enumerate(own):
+            if shape not in self._seen:
+                new.append(index)
+                if shape not in self._always_read:
+                    self._seen.add(shape)
+        return new
+
+    def always_read(self, lines: Sequence[bytes], block: bytes) -> list[int]:
+        """From now on, for the shapes of these. Returns the block's lines of those that are new."""
+        added = set(self._of_lines(b"\n".join(lines))) - self._always_read if lines else set()
+        if not added:
+            return []
+        self._always_read |= added
+        self._seen -= added
+        return [index for index, shape in enumerate(self._of_lines(block)) if shape in added]
+
+    @staticmethod
+    def _of_lines(block: bytes) -> list[int]:
+        return list(map(hash, block.translate(None, _FIGURES).split(b"\n")))
+
+
 def scan(pieces: Iterable[bytes]) -> Scan:
     first: dict[str, list[Sighting]] = collections.defaultdict(list)
     last: dict[str, collections.deque[Sighting]] = {}
-    shapes: set[int] = set()
+    shapes = _Shapes()
     lines = 0
     for before, block, after in _with_neighbours(blocks_of_lines(pieces)):
         for sighting in _sightings(before, block, after, shapes, lines + 1):
@@ -97,9 +134,10 @@ def _with_neighbours(blocks: Iterable[bytes]) -> Iterator[tuple[bytes, bytes, by
 
 
 def _sightings(
-    before: bytes, block: bytes, after: bytes, shapes: set[int], first_line: int
+    before: bytes, block: bytes, after: bytes, shapes: _Shapes, first_line: int
 ) -> Iterator[Sighting]:
-    new = _new_lines(block.replace(b"\r", b"\n"), shapes)
+    own_lines = block.replace(b"\r", b"\n")
+    new = shapes.new_lines(own_lines)
     if not new:
         return
     raw = before + block + after
@@ -109,7 +147,14 @@ def _sightings(
     lengths = [0, *itertools.accumulate(map(len, lines))]
     line = first_line - before.count(b"\n")
     counted_to = 0
-    for index, signatures in _candidates(lines, [lines_before + index for index in new]):
+    candidates = _candidates(lines, [lines_before + index for index in new])
+    # "exited with code 0" must not stand for "exited with code 137".
+    near_misses = [
+        lines[index] for index, found in candidates if _is_near_miss(lines[index], found)
+    ]
+    if more := shapes.always_read(near_misses, own_lines):
+        candidates = _candidates(lines, [lines_before + index for index in sorted({*new, *more})])
+    for index, signatures in candidates:
         start = lengths[index] + index
         end = start + len(lines[index])
         line += raw.count(b"\n", counted_to, start)
@@ -123,19 +168,18 @@ def _sightings(
                 yield Sighting(signature, line, passage)
 
 
-def _new_lines(block: bytes, shapes: set[int]) -> list[int]:
-    """The first line of each shape. A long log is long because it says the same again."""
-    own = list(map(hash, block.translate(None, _FIGURES).split(b"\n")))
-    if shapes.issuperset(own):
-        return []
-    if len(shapes) > _MOST_SHAPES:
-        shapes.clear()
-    new = []
-    for index, shape in enumerate(own):
-        if shape not in shapes:
-            shapes.add(shape)
-            new.append(index)
-    return new
+def _is_near_miss(line: bytes, signatures: dict[Signature, bool]) -> bool:
+    """Whether it has a telling phrase, and with other figures might be that message."""
+    return any(
+        is_telling and _needs_figures(signature) and not pattern_of(signature).search(as_text(line))
+        for signature, is_telling in signatures.items()
+    )
+
+
+@functools.cache
+def _needs_figures(signature: Signature) -> bool:
+    source = re.sub(r"\{[\d,]+\}", "", pattern_of(signature).pattern)
+    return any(character.isdigit() for character in source)
 
 
 def _candidates(lines: list[bytes], new: list[int]) -> list[tuple[int, dict[Signature, bool]]]:
@@ -150,9 +194,11 @@ def _candidates(lines: list[bytes], new: list[int]) -> list[tuple[int, dict[Sign
         starts[phrase].append(last_letter + 1 - len(phrase))
     found: dict[int, dict[Signature, bool]] = collections.defaultdict(dict)
     for phrase, own in starts.items():
-        for start in sorted({*own[:_MOST_TRIED], *own[-_MOST_TRIED:]}):
+        is_telling = len(phrase) > _LONGEST_COMMON_WORD
+        is_each_unlike = is_telling and any(map(_needs_figures, by_phrase[phrase]))
+        for start in own if is_each_unlike else sorted({*own[:_MOST_TRIED], *own[-_MOST_TRIED:]}):
             first, last = (bisect.bisect_right(ends, at) for at in (start, start + len(phrase) - 1))
-            may_be_wrapped = first != last or len(phrase) > _LONGEST_COMMON_WORD
+            may_be_wrapped = first != last or is_telling
             for index, signature in itertools.product({first, last}, by_phrase[phrase]):
                 on_line = found[chosen[index]]
                 on_line[signature] = on_line.get(signature, False) or may_be_wrapped

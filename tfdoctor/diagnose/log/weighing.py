@@ -23,7 +23,7 @@ _FILE_NAME = re.compile(r"(?:^|[/\\])(\w+)\.py$")
 def weigh(scan: Scan, matrix: Matrix, target: Snapshot | None = None) -> list[Cause]:
     """One for each finding. The log's own word on TensorFlow's version outranks the target's."""
     logged = scan.value("tensorflow", *scan.sightings)
-    context = Context(scan, matrix, Version(logged) if logged else _installed(target))
+    context = Context(scan, matrix, Version(logged) if logged else _installed(target), target)
     causes = [*_shadowing_frames(context), *_causes(context)]
     groups = group_by_cause(causes, _follows)
     for root, *effects in groups:

@@ -47,7 +47,7 @@ def oversubscribed(run: WatchedRun, matrix: Matrix) -> Iterator[Problem]:
         Remedy(
             f"{fewer}Give each process its share, and remove larger counts that the script sets. "
             "`tfdoctor tune` measures the best ones.",
-            lines=Shell.of(trace.is_windows).set_variables(counts),
+            lines=(trace.users_shell or Shell.of(trace.is_windows)).set_variables(counts),
         ),
         share=seconds / trace.seconds,
         location=main_location(working_spots(trace)),

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import json
 import os
+import re
 import site
 import sys
 import sysconfig
 from importlib.machinery import PathFinder
 
 from . import user_path
-from .files import read_text
+from .files import names_in, read_bytes, read_text
 
 _HEADERS = ("name:", "version:", "requires-dist:")
 
@@ -68,10 +70,27 @@ def stray_files() -> list[dict[str, str]]:
     return [{"module": name, "path": path} for name, path in user_path.stray_files().items()]
 
 
-def conda_records() -> list[str]:
-    """File names of the form name-version-build.json."""
+def conda_records() -> list[dict[str, object]]:
+    """Only TensorFlow's own, and those that it depends on, are read: they are large."""
     folder = os.path.join(sys.prefix, "conda-meta")
-    return sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+    files = {file.rsplit("-", 2)[0]: file for file in names_in(folder) if file.endswith(".json")}
+    records: dict[str, dict[str, object]] = {name: {"file": file} for name, file in files.items()}
+
+    def read(name: str) -> dict[str, list[str]]:
+        try:
+            return dict(json.loads(read_bytes(os.path.join(folder, files[name]))))
+        except (KeyError, ValueError, TypeError):
+            return {}
+
+    base = "tensorflow-base" if "tensorflow-base" in files else "tensorflow"
+    depends = read(base).get("depends")
+    if depends:
+        records[base]["depends"] = depends
+        for name in {text.split()[0] for text in depends} & set(files) - {"python"}:
+            paths = "\n".join(read(name).get("files", []))
+            found = re.search(r"site-packages/([\w.]+)-[^/]+\.(?:dist|egg)-info", paths)
+            records[name]["provides"] = found and found[1]
+    return list(records.values())
 
 
 def outside_folders() -> list[dict[str, object]]:

@@ -49,6 +49,17 @@ def keras_settings() -> list[dict[str, str]]:
     return [{"path": path, "backend": backend}] if isinstance(backend, str) else []
 
 
+def manifest(folder: str | None, names: list[str]) -> str:
+    """Poetry's own folder of environments does not say whose each is: take the nearest project."""
+    place = folder or os.getcwd()
+    while True:
+        texts = (read_text(os.path.join(place, name)) for name in names)
+        text = next(filter(None, texts), "")
+        if text or folder or place == os.path.dirname(place):
+            return text
+        place = os.path.dirname(place)
+
+
 def _jupyter_folders() -> list[str]:
     users = {
         "win32": os.path.join(os.environ.get("APPDATA", ""), "jupyter"),

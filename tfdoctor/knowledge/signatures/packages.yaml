@@ -245,7 +245,7 @@ packages.outside-limit:
     culprits: [typing-extensions]
     versions: ">{installed}"
     fix: Upgrade it. In a notebook, restart the kernel afterwards.
-    commands: ["{python} -m pip install --upgrade typing-extensions"]
+    upgrade: [typing-extensions]
     confirmed_by: [packages.unmet-requirement]
   - name: h5py-strings
     phrases: ["'str' object has no attribute 'decode'"]

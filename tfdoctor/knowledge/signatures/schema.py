@@ -36,6 +36,7 @@ class Signature(Entry, frozen=True, kw_only=True):
     fix: str = ""  # Only where the message allows a better one than its rule's.
     fix_note: str = ""  # A sentence to add to its rule's.
     install: tuple[str, ...] = ()  # Requirements.
+    upgrade: tuple[str, ...] = ()  # Packages, where the version that is needed is not known.
     variables: tuple[str, ...] = ()  # NAME=value, or a bare NAME to unset.
     commands: tuple[str, ...] = ()
     code: tuple[str, ...] = ()

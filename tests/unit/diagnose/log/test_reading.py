@@ -60,7 +60,7 @@ def test_a_notebooks_outputs_count_and_its_source_does_not(encoding, name):
     [
         (b"", "a.log", "is empty. TensorFlow logs to standard error"),
         (b"\xef\xbb\xbf \r\n", "a.log", "is empty"),
-        (b"\x1f\x8b\x08\x00", "a.gz", "zcat FILE"),
+        (b"\x1f\x8b\x08\x00", "a.gz", "cannot be unpacked"),
         (b"\x89PNG\r\n\x1a\n", "a.png", "is a picture"),
         (b'{"cells": [', "a.ipynb", "is damaged"),
         (b"[" * 100_000, "a.ipynb", "is damaged"),
@@ -70,3 +70,11 @@ def test_a_notebooks_outputs_count_and_its_source_does_not(encoding, name):
 def test_what_is_no_log_is_refused_with_the_reason(data, name, words):
     with pytest.raises(BadInput, match=words):
         explained(data, name=name)
+
+
+@pytest.mark.parametrize("others", [1, 300, 20_000])
+def test_a_line_that_differs_from_earlier_ones_only_in_its_figures(others):
+    lines = [f"worker-{number} exited with code 0\n" for number in range(others)]
+    log = "".join([*lines, "worker-7 exited with code 137\n", *lines[:500]])
+    finding = explained(log).findings[0]
+    assert (finding.rule, finding.log_place) == ("allocation.out-of-memory", f"Line {others + 1:,}")

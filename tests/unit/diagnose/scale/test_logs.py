@@ -1,5 +1,6 @@
 """`scale` from training logs."""
 
+import gzip
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,9 @@ def test_the_published_log(shared):
     log = shared / "logs" / "train_log.txt"
     (run,) = invoke("scale", "--log", log, "--format", "json").json["runs"]
     assert (run["workers"], run["throughput"]) == (4, 92.35)
+    for line_end in (" ", ""):
+        (run,) = scaling_in(log.read_text().replace("\n", line_end)).runs
+        assert (run.workers, run.throughput) == (4, 92.35)
 
 
 @pytest.mark.parametrize(
@@ -28,6 +32,9 @@ def test_the_published_log(shared):
         TRAINING_LOG.encode("utf-16"),
         TRAINING_LOG.encode("utf-8-sig"),
         TRAINING_LOG.upper(),
+        TRAINING_LOG.replace("\n", " "),
+        TRAINING_LOG.replace("\n", ""),
+        gzip.compress(TRAINING_LOG.encode()),
         b"junk\xff\x00\x80\n" + TRAINING_LOG.encode(),
         TRAINING_LOG.replace("Throughput:", "\x1b[1;32mThroughput:\x1b[0m"),
         with_prefixes(TRAINING_LOG, "[1,0]<stdout>:", "[1,1]<stdout>:"),
@@ -36,7 +43,7 @@ def test_the_published_log(shared):
         TRAINING_LOG
         + "[Performance] Epoch 4 takes 9.00 seconds. Throughput: 99.00 images/sec (per worker), 3",
     ],
-    ids=range(11),
+    ids=range(14),
 )
 def test_logs_read_like_clean_ones(log):
     (run,) = scaling_in(log).runs
@@ -85,3 +92,77 @@ def test_logs_that_do_not_say_enough():
         scaling_in(log, log)
     with pytest.raises(BadInput, match="no finished epoch"):
         scaling_in("nothing here")
+
+
+PLAIN = keras_log("100/100 - 20s - 200ms/step - loss: 0.1")
+
+
+def stamped(form, step=1):
+    lines = enumerate(PLAIN.splitlines(keepends=True))
+    return "".join(form.format(number // step) + line for number, line in lines)
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        PLAIN,
+        "classes:\n0: cat\n1: dog\n2: bird\n" + PLAIN,
+        with_prefixes(PLAIN, "Dec 25 10:00:00 n1 python[4242]: ") + "n1 systemd[1]: Done",
+        "Namespace(batch_size=32, num_workers=8)\n" + PLAIN,
+        PLAIN.replace("Epoch 3", "validating with batch_size=256\nEpoch 3"),
+        stamped("[170000000{}] "),
+        stamped("[{}] "),
+        stamped("[{}] ", step=4),
+        stamped("{}: "),
+        PLAIN.replace("\n", " "),
+        PLAIN.replace("\n", ""),
+    ],
+    ids=range(11),
+)
+def test_what_only_looks_like_a_rank_or_a_new_run(log):
+    result = scaling_in(log, batch=32)
+    assert [(run.workers, run.throughput) for run in result.runs] == [(1, 160)]
+    assert "1 was assumed" in result.unknown[0].why
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        with_prefixes(PLAIN, "0: ", "1: "),
+        with_prefixes(PLAIN, "[0] ") + "[1] Ready",
+        "[1,1]<stderr>:Ready\n" + with_prefixes(PLAIN, "[1,0]<stdout>:"),
+        "batch_size = 32, global_batch_size = 64, num_workers = 2\n" + PLAIN,
+    ],
+    ids=range(4),
+)
+def test_a_log_that_shows_its_workers(log):
+    result = scaling_in(log, batch=32)
+    assert ([(run.workers, run.throughput) for run in result.runs], result.unknown) == (
+        [(2, 320)],
+        (),
+    )
+
+
+def test_each_guess_is_said():
+    two_sizes = "batch_size=32\n" + PLAIN.replace("Epoch 3", "batch_size=256\nEpoch 3")
+    result = scaling_in(two_sizes, workers=[1])
+    assert result.runs[0].throughput == 160
+    assert "also names 256" in result.unknown[0].why
+    logs = [f"num_workers={number}\n{PLAIN}" for number in (1, 2)]
+    assert "data loader" in scaling_in(*logs).unknown[0].why
+    with pytest.raises(BadInput, match="--workers 1,2,4"):
+        scaling_in(logs[1], logs[1])
+
+
+def test_a_long_log_without_line_ends():
+    log = "".join(f"Epoch {n}/9000 100/100 - {n}s - loss: 0.1 " for n in range(1, 9001))
+    (run,) = scaling_in(log, batch=100).runs
+    assert run.throughput == round(sum(10_000 / n for n in range(3, 9001)) / 8998, 2)
+
+
+@pytest.mark.parametrize(
+    "name", ["classes", "journal", "later-setting", "loader-workers", "time-stamps"]
+)
+def test_the_logs_that_were_misread(shared, name):
+    (run,) = scaling_in((shared / "faults" / "logs" / f"{name}.log").read_bytes(), batch=32).runs
+    assert (run.workers, run.throughput) == (1, 160)

@@ -2,9 +2,12 @@
 
 import random
 
+import pytest
+
 from tests.support.judging import tuned, tuning_result
 from tests.support.machines import BARE, GPU_NODE, with_cpus
 from tests.support.snapshots import with_variables
+from tests.unit.diagnose.tune.cases import gains_from_one_thread
 from tfdoctor.collect.tune.knobs import AS_IT_IS, axes_for
 
 
@@ -41,3 +44,15 @@ def test_the_axes_follow_the_machine_and_the_users_settings(tmp_path, monkeypatc
     assert gpu[1].variables == (("CUDA_VISIBLE_DEVICES", "-1"),)
     assert numa[1].prefix == ("numactl", "--interleave=all")
     assert axes[2][-1] == AS_IT_IS
+
+
+@pytest.mark.parametrize(
+    ("command", "last_line"),
+    [
+        ("t.py --tokenizer bert --max-tokens 512", "t.py --tokenizer bert --max-tokens 512"),
+        ("t.py --password hunter2", "# Then your own command. It has a secret in it."),
+    ],
+)
+def test_the_lines_to_paste_run_as_they_stand(command, last_line):
+    tuner, _ = tuned(BARE, gains_from_one_thread, random.Random(0), noise=0.001)
+    assert tuning_result(tuner, BARE, command.split()).findings[0].fix.commands[-1] == last_line

@@ -6,6 +6,7 @@ from tfdoctor.diagnose import remedies
 from tfdoctor.diagnose.check import Matrix, Snapshot
 from tfdoctor.diagnose.check.gpu.chain import cuda_packages
 from tfdoctor.diagnose.installers import Change
+from tfdoctor.diagnose.installers.conda import from_conda_forge
 from tfdoctor.diagnose.remedies import Install, Remedy, Run, SetVariables
 from tfdoctor.knowledge.matrix.solve import as_requirements
 from tfdoctor.model.cuda import Library
@@ -61,9 +62,8 @@ def obtain(files: Sequence[str], snapshot: Snapshot, matrix: Matrix) -> Remedy:
     advice = f"Install CUDA {cuda} and cuDNN {cudnn}"
     tensorflow = environment.tensorflow_package()
     if environment.python.layout == "conda" and tensorflow and tensorflow.is_stock_wheel:
-        where = ["--prefix", environment.python.prefix, "--channel", "conda-forge"]
-        command = ["conda", "install", *where, f"cudatoolkit={cuda}", f"cudnn={cudnn}"]
-        return Run(f"{advice}.", command)
+        specs, python = [f"cudatoolkit={cuda}", f"cudnn={cudnn}"], environment.python
+        return Run(f"{advice}.", from_conda_forge("install", specs, python.prefix, python))
     path = remedies.search_variable(environment)
     return Remedy(f"{advice}, or load their modules, and put their libraries on {path}.")
 

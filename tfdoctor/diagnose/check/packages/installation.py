@@ -86,6 +86,12 @@ def overlapping_tensorflows(snapshot: Snapshot, matrix: Matrix) -> Iterator[Prob
 
 
 def _best_fitting(copies: Sequence[Package], snapshot: Snapshot) -> Package:
+    if project := snapshot.environment.python.project:
+        # Its tool would bring back the one that the manifest, or another package, asks for.
+        others = (other for other in known(snapshot.environment.packages) if other not in copies)
+        needed = {name for other in others for name in declared(other, snapshot)}
+        for names in (needed, {entry.name for entry in project.dependencies}):
+            copies = [copy for copy in copies if copy.name in names] or copies
     newest_first = sorted(copies, key=lambda package: package.release, reverse=True)
     return min(newest_first, key=lambda package: len(list(unmet([package], snapshot))))
 

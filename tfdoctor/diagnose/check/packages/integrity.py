@@ -126,6 +126,7 @@ def unfinished_repair(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             evidence=[f"The files from before it are in {python.prefix}/{BACKUP_FOLDER}."],
             culprits=["tfdoctor"],
             fix=Run(
-                "Let it finish or undo that.", ["tfdoctor", "fix", "--python", python.executable]
+                "Put back what it lost, and finish it.",
+                ["tfdoctor", "fix", "--python", python.executable],
             ),
         )

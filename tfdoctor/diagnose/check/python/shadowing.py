@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from tfdoctor.base.wording import listing, quote
 from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, rule, usual_fix
 from tfdoctor.diagnose.check.packages.blame import suspects
+from tfdoctor.diagnose.installers import renaming
 from tfdoctor.diagnose.remedies import Run, SetVariables, without_folder
 from tfdoctor.diagnose.subjects import PackageNamed
 from tfdoctor.model.facts import NotKnown, known
@@ -34,13 +35,12 @@ def shadowing_file(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             continue
         name = stray.module + (".py" if stray.path.endswith(".py") else "")
         renamed = f"{stray.path.removesuffix(name)}my_{name}"
-        move = ["move", "/-Y"] if environment.os.is_windows else ["mv", "-i"]
         effect = f"cannot use {stray.module}" if is_fatal else "runs it when TensorFlow loads"
         yield Problem(
             title=f"./{name} hides the real `{stray.module}` module",
             evidence=[f"Python finds {stray.path} first, so a script in this folder {effect}."],
             culprits=[name],
-            fix=Run("Rename it.", [*move, stray.path, renamed]),
+            fix=Run("Rename it.", renaming(stray.path, renamed, environment)),
             severity=None if is_fatal else Severity.WARNING,
         )
 

@@ -5,6 +5,7 @@ import re
 from packaging.version import Version
 
 from tfdoctor.base.wording import listing
+from tfdoctor.diagnose.installers.conda import conda_program
 from tfdoctor.diagnose.log.causes import Cause, Context
 from tfdoctor.diagnose.log.tracebacks import frames
 from tfdoctor.knowledge.matrix.query import Matrix, minor
@@ -117,7 +118,7 @@ def cudnn(cause: Cause, context: Context) -> bool:
     else:
         cause.fix += " In a conda environment, this does so."
         wanted = f'"cudnn>={built},<{built.major + 1}" cudatoolkit={release.cuda}'
-        cause.commands = [f"conda install --channel conda-forge {wanted}"]
+        cause.commands = [f"{conda_program(context.python)} install --channel conda-forge {wanted}"]
     return True
 
 

@@ -6,7 +6,7 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
-from tfdoctor.diagnose.installers import horovod_build
+from tfdoctor.diagnose.installers.pip import horovod_build
 from tfdoctor.diagnose.log.causes import PYTHON, Cause, Context
 from tfdoctor.knowledge.matrix.query import minor
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS, normalised
@@ -54,7 +54,7 @@ def stale_caller(cause: Cause, context: Context) -> bool:
         otherwise = "".join(f" If it must stay, install {pin} instead." for pin in cause.install)
         cause.fix = f"Upgrade {caller}.{otherwise}"
         cause.culprits, cause.install = [caller, *cause.culprits], []
-        cause.commands = [f"{PYTHON} -m pip install --upgrade {caller}"]
+        cause.upgrade = [caller]
     return True
 
 
@@ -189,5 +189,9 @@ def no_wheel(cause: Cause, context: Context) -> bool:
 
 def horovod(cause: Cause, context: Context) -> bool:
     cause.fix += " Set the first build's other HOROVOD_* variables too, or it loses NCCL or MPI."
-    cause.commands = [" ".join(horovod_build(PYTHON, "horovod"))]
+    if (target := context.target) and target.environment.interpreter:
+        build = horovod_build("horovod", (), target.environment)
+        cause.commands = [target.environment.os.shell.command(build)]
+    else:
+        cause.commands = [" ".join(horovod_build("horovod", (), PYTHON))]
     return True

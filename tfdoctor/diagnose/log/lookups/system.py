@@ -22,7 +22,7 @@ def old_library(cause: Cause, context: Context) -> bool:
         cause.title = "The system's C library, glibc, is older than a package needs"
         return old_glibc(cause, context)
     if re.search(r"conda|forge|mamba", prefix):
-        update = update_condas_libstdcxx(prefix)
+        update = update_condas_libstdcxx(prefix, context.python)
         cause.fix = update.summary
         cause.commands = [Shell.POSIX.command(update.words)]
     return True

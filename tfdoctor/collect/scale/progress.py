@@ -1,0 +1,121 @@
+"""The lines with which DeepGalaxy and Keras report their progress, from a log of any size."""
+
+import codecs
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from tfdoctor.base.text import without_colour
+
+_LONGEST_LINE = 2000
+_MOST_WITHOUT_A_BREAK = 1 << 16
+_NUMBER = r"([0-9]{1,12}(?:\.[0-9]{1,12})?)"
+# Open MPI's "[1,0]<stdout>:", horovodrun's "[0]<stdout>:", MPICH's "[0] " and srun's "0: ".
+_LABEL = re.compile(r"(?<!\w)\[(?:[^\[\],]*,)?(\d{1,6})\](<std\w+>:)?|^\s*(\d{1,6}): ")
+_PERFORMANCE = re.compile(
+    rf"epoch (\d{{1,9}}) takes .*?{_NUMBER} images/sec \(per worker\),"
+    rf" +{_NUMBER} images/sec \(total\)"
+)
+_SETTING = re.compile(
+    r"""(?<!\w)(num_workers|batch_size|global_batch_size)['"]? *[=:] *([1-9]\d{0,8})(?!\.?\d)"""
+)
+_EPOCH = re.compile(r"\bepoch (\d{1,9})/(\d+)\s*$")
+_EPOCH_END = re.compile(
+    rf"(?<![\d/])([1-9]\d{{0,8}})/\1 .*?\b(\d{{1,9}})s\b(?:.*?{_NUMBER}(us|ms|s)/step|.* - \w+: )"
+)
+_TIME = re.compile(rf"{_NUMBER}(us|ms|s)/(step|epoch)")
+_SECONDS = {"us": 1e-6, "ms": 1e-3, "s": 1.0}
+# Text that was copied from a web page may have spaces for its line ends, or nothing.
+_RECORD_START = re.compile(
+    r"\[performance\]|epoch \d{1,9}/(?:\d{1,9}(?= +\d+/\d+ )|\d{1,9}?(?=(\d{1,9})/\1 ))"
+)
+
+
+class Settings(NamedTuple):
+    values: list[tuple[str, int]]
+
+
+class EpochStart(NamedTuple):
+    number: int
+    total: int
+
+
+class EpochEnd(NamedTuple):
+    steps_per_second: float
+    rounding: float  # The share by which that may be off.
+
+
+class Performance(NamedTuple):
+    """DeepGalaxy's, in images a second."""
+
+    epoch: int
+    per_worker: float
+    total: float
+
+
+class Label(NamedTuple):
+    """What stands before a line, and may be a rank. A time stamp or a list can look the same."""
+
+    number: int
+    is_surely_a_rank: bool
+
+
+Event = Settings | EpochStart | EpochEnd | Performance
+
+
+def events(pieces: Iterable[bytes]) -> Iterator[tuple[Label | None, Event | None]]:
+    """A line without an event comes only for its label."""
+    for whole in _lines(pieces):
+        found = _LABEL.search(whole, 0, 60)
+        label = Label(int(found[1] or found[3]), bool(found[2])) if found else None
+        if label is not None:
+            yield label, None
+        if "ep" in whole or "_" in whole or " - " in whole:
+            for record in _records(whole):
+                if (event := _event(record[:_LONGEST_LINE])) is not None:
+                    yield label, event
+
+
+def _lines(pieces: Iterable[bytes]) -> Iterator[str]:
+    rest = ""
+    for piece in codecs.iterdecode(pieces, "utf-8", "replace"):
+        *lines, rest = (rest + piece.lower().replace("\b", "")).split("\n")
+        if len(rest) > _MOST_WITHOUT_A_BREAK:
+            starts = [start.start() for start in _RECORD_START.finditer(rest)]
+            cut = max(*starts[-1:], rest.rfind("\r"), len(rest) - _MOST_WITHOUT_A_BREAK // 2)
+            lines.append(rest[:cut])
+            rest = rest[cut:]
+        yield from (without_colour(line) if "\x1b" in line else line for line in lines)
+    yield without_colour(rest)
+
+
+def _records(line: str) -> list[str]:
+    """A progress bar redraws itself within one line."""
+    if "epoch " in line:
+        line = _RECORD_START.sub("\r\\g<0>\r", line)
+    return line.split("\r")
+
+
+def _event(line: str) -> Event | None:
+    if "epoch " in line:
+        if found := _PERFORMANCE.search(line):
+            return Performance(int(found[1]), float(found[2]), float(found[3]))
+        if found := _EPOCH.search(line):
+            return EpochStart(int(found[1]), int(found[2]))
+    if ("_size" in line or "_workers" in line) and (named := _SETTING.findall(line)):
+        return Settings([(name, int(value)) for name, value in named])
+    return _epoch_end(line)
+
+
+def _epoch_end(line: str) -> EpochEnd | None:
+    """From the most exact of Keras's times."""
+    found = None if "eta:" in line else _EPOCH_END.search(line)
+    if found is None:
+        return None
+    times = [(float(found[2]), "s", "epoch")]
+    times += [(float(figure), unit, per) for figure, unit, per in _TIME.findall(line)]
+    figure, unit, per = max(times, key=lambda time: time[0])
+    if not figure:
+        return None
+    steps = int(found[1]) if per == "epoch" else 1
+    return EpochEnd(steps / (figure * _SECONDS[unit]), 0.5 / figure)
