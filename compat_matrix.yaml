@@ -249,6 +249,15 @@ companions:
     pairs:
       - {tensorflow: ">=2.10,<2.13", versions: "==0.28.*"}
 
+# The older driver branches on which each cuda-compat package works. Source: NVIDIA_REQUIRE_CUDA in
+# the Dockerfiles of NVIDIA's CUDA images.
+forward_compatibility:
+  - {cuda: "==11.2.*", branches: [418, 440, 450]}
+  - {cuda: "==11.8.*", branches: [450, 470, 510, 515]}
+  - {cuda: ">=12.0,<12.2", branches: [450, 470, 510, 515]}
+  - {cuda: ">=12.2,<12.9", branches: [470]}
+  - {cuda: "==12.9.*", branches: []}
+
 # The lowest NVIDIA driver for each CUDA, by minor-version compatibility. WSL2 uses `windows`.
 drivers:
   - cuda: "==11.0.*"

@@ -1,4 +1,4 @@
-"""The printed steps, run for real in projects of uv, Poetry and pixi, and in a conda environment."""
+"""The printed steps, run for real in uv, Poetry and pixi projects and a conda environment."""
 
 import difflib
 import os

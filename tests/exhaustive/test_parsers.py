@@ -87,7 +87,9 @@ def test_cuda_visible_devices_counts_up_to_its_first_bad_entry(order, good, bad)
     (card,) = with_card(HEALTHY).machine.gpus
     gpus = tuple(replace(card, index=index) for index in range(4))
     selection = ",".join(map(str, [*order[:good], bad, *order[good:]]))
-    assert [gpu.index for gpu in selected_gpus(gpus, selection)] == order[:good]
+    assert [gpu.index for gpu in selected_gpus(gpus, {"CUDA_VISIBLE_DEVICES": selection})] == order[
+        :good
+    ]
 
 
 @given(REQUIREMENTS)

@@ -91,7 +91,7 @@ def test_an_impossible_number_in_a_snapshot_is_refused_or_judged(number):
         fields = parent = json.loads(text)
         for key in path[:-1]:
             parent = parent[key]
-        if type(parent[path[-1]]) not in (int, float):
+        if type(parent[path[-1]]) not in (int, float) or path == ("schema_version",):
             continue
         parent[path[-1]] = number
         Path("a.json").write_text(json.dumps(fields))

@@ -12,6 +12,7 @@ enum { IS_LOST = 15, MISMATCH = 18 };
 enum { PROHIBITED = 2, EXCLUSIVE };
 enum { IDLE = 0x1, HOT = 0x40 };
 enum { MAJOR = 75, MINOR };
+enum { FIRST_SLICE = 10 };
 struct memory { unsigned long long total, free, used; };
 
 static int plays(const char *fault) {
@@ -22,7 +23,8 @@ static int number(const char *name, int otherwise) {
     const char *text = getenv(name);
     return text ? atoi(text) : otherwise;
 }
-static int is_busy(void) { return plays("busy") || plays("hot") || plays("slow-link"); }
+static int is_busy(void) { return plays("busy") || plays("no-link") || plays("hot") || plays("slow-link"); }
+static int is_exclusive(void) { return plays("exclusive") || plays("mps"); }
 static int give(int *answer, int value) { *answer = value; return SUCCESS; }
 static int name(char *text, unsigned size, const char *value) {
     snprintf(text, size, "%s", value);
@@ -47,12 +49,18 @@ int nvmlDeviceGetHandleByIndex_v2(unsigned index, long *card) {
     return plays("lost") && index == 1 ? IS_LOST : SUCCESS;
 }
 int nvmlDeviceGetUUID(long card, char *text, unsigned size) {
+    if (card >= FIRST_SLICE) return snprintf(text, size, "MIG-%ld", card) < 0;
     return name(text, size, card == 1 ? "GPU-1000" : "GPU-2000");
 }
 int nvmlDeviceGetName(long card, char *text, unsigned size) {
-    return name(text, size, "NVIDIA A100-SXM4-40GB");
+    return name(text, size, plays("no-text") ? "\xf8\x95\xa0" : "NVIDIA A100-SXM4-40GB");
 }
 int nvmlDeviceGetMemoryInfo(long card, struct memory *memory) {
+    if (card >= FIRST_SLICE) {
+        memory->total = (card % 10 ? 9856ULL : 19968ULL) << 20;
+        return SUCCESS;
+    }
+    if (plays("mig")) return NO_PERMISSION;
     memory->total = 40ULL << 30;
     memory->free = plays("full") && card == 1 ? 200 << 20 : 39ULL << 30;
     return plays("unsupported") ? NOT_SUPPORTED : SUCCESS;
@@ -62,18 +70,23 @@ int nvmlDeviceGetCudaComputeCapability(long card, int *major, int *minor) {
     return give(minor, number("NVML_CAPABILITY", 80) % 10);
 }
 int nvmlDeviceGetComputeMode(long card, int *mode) {
-    return give(mode, plays("exclusive") ? EXCLUSIVE : plays("prohibited") ? PROHIBITED : 0);
+    return give(mode, is_exclusive() ? EXCLUSIVE : plays("prohibited") ? PROHIBITED : 0);
 }
 /* One process, on the first card. */
-int nvmlDeviceGetComputeRunningProcesses_v3(long card, unsigned *count, void *processes) {
+int nvmlDeviceGetComputeRunningProcesses_v3(long card, unsigned *count, int *processes) {
+    if (processes) *processes = number("NVML_PROCESS", 0);
     *count = card == 1;
     return card == 1 && !processes ? INSUFFICIENT_SIZE : SUCCESS;
+}
+int nvmlSystemGetProcessName(unsigned process, char *text, unsigned size) {
+    return name(text, size, plays("mps") ? "/usr/bin/nvidia-cuda-mps-server" : "python");
 }
 int nvmlDeviceGetMigMode(long card, int *now, int *next) {
     return give(now, plays("mig") || plays("mig-empty"));
 }
 int nvmlDeviceGetMaxMigDeviceCount(long card, int *count) { return give(count, 7); }
 int nvmlDeviceGetMigDeviceHandleByIndex(long card, unsigned index, long *slice) {
+    *slice = FIRST_SLICE * card + index;
     return plays("mig") && index < 3 ? SUCCESS : NOT_FOUND;
 }
 int nvmlDeviceGetTotalEccErrors(long card, int kind, int since, int *count) {
@@ -95,7 +108,9 @@ int nvmlDeviceGetCurrPcieLinkGeneration(long card, int *generation) {
     return give(generation, is_busy() && !plays("slow-link") ? 4 : 1);
 }
 int nvmlDeviceGetMaxPcieLinkGeneration(long card, int *generation) { return give(generation, 4); }
-int nvmlDeviceGetCurrPcieLinkWidth(long card, int *lanes) { return give(lanes, 8); }
+int nvmlDeviceGetCurrPcieLinkWidth(long card, int *lanes) {
+    return plays("no-link") ? NOT_SUPPORTED : give(lanes, 8);
+}
 int nvmlDeviceGetMaxPcieLinkWidth(long card, int *lanes) { return give(lanes, 16); }
 
 int cuInit(unsigned flags) { return number("CUDA_INIT_GIVES", 0); }

@@ -12,6 +12,7 @@ class Clock(Record, frozen=True):
     min_mhz: Natural
     max_mhz: Natural
     limit_mhz: Natural
+    base_mhz: Natural | None = None  # The highest step below boost, where the driver lists steps.
 
 
 class Cpu(Record, frozen=True):

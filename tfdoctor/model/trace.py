@@ -9,6 +9,7 @@ from tfdoctor.model.document import Document
 from tfdoctor.model.facts import Record
 from tfdoctor.model.findings import Finding, Unchecked
 
+GPU_LOAD = "the GPU's load"  # As it is listed where it was not read.
 Amount = Annotated[float, Meta(ge=0, le=1e30)]
 Activity = Literal[
     "start-up",  # Imports, and building or loading a model.

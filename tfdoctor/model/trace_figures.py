@@ -74,3 +74,8 @@ def mostly_waits(trace: Trace) -> bool:
     spots = working_spots(trace)
     waits = [spot for spot in spots if spot.activity == "waiting"]
     return 2 * seconds_of(waits) > seconds_of(spots) and not keeps_machine_busy(trace, waits)
+
+
+def has_unread_gpu(trace: Trace) -> bool:
+    """Metal and ROCm never give a reading, and none is not 0%."""
+    return trace.uses_gpu and all(moment.gpu_percent is None for moment in trace.timeline)

@@ -3,7 +3,7 @@
 import itertools
 
 from tests.support.machines import BARE, GPU_NODE, MAC_WITH_METAL
-from tests.support.snapshots import HEALTHY, edit
+from tests.support.snapshots import A100, HEALTHY, edit
 from tfdoctor.collect.timing.plan import plan_run
 from tfdoctor.knowledge.workloads import CHOICES, QUICK
 
@@ -52,3 +52,21 @@ def test_without_tfp_hmc_is_labelled_plain_and_nuts_is_left_out():
     plan = plan_run(snapshot, "quick", ["hmc", "nuts"])
     assert {(case.workload, case.variant) for case in plan.cases} == {("hmc", "plain TensorFlow")}
     assert [entry.what for entry in plan.left_out] == ["nuts"]
+
+
+def test_a_full_card_costs_only_its_own_cases():
+    cpu, gpu = GPU_NODE.environment.live.devices
+    node = edit(
+        GPU_NODE,
+        machine__gpus=(A100, edit(A100, index=1, free_mib=100)),
+        machine__memory__available_mib=200_000,
+        environment__live__devices=(cpu, gpu, edit(gpu, name="GPU:1")),
+    )
+    largest = {case.device for case in cases(node, only=["matmul"]) if case.size == 8192}
+    assert "GPU:0" in largest
+    assert "GPU:1" not in largest
+
+
+def test_chains_on_metal_need_no_xla():
+    chains = [case for case in cases(MAC_WITH_METAL, only=["hmc"]) if case.chains > 1]
+    assert {case.mode for case in chains if case.device == "GPU:0"} == {"graph"}

@@ -17,6 +17,7 @@ _NODES = "sys/devices/system/node/node[0-9]*/cpumap"
 _EFFICIENCY_CPUS = "sys/devices/cpu_atom/cpus"
 _SIBLINGS, _PACKAGE = "topology/thread_siblings", "topology/physical_package_id"
 _CAPACITY, _TOP_CLOCK = "cpu_capacity", "cpufreq/cpuinfo_max_freq"
+_STEPS = "cpufreq/scaling_available_frequencies"
 _SCALING = ("scaling_driver", "scaling_governor", "cpuinfo_min_freq", "scaling_max_freq")
 
 FILE_PATTERNS = (
@@ -26,6 +27,7 @@ FILE_PATTERNS = (
     _EFFICIENCY_CPUS,
     f"{_CPUS}/online",
     *(f"{_CPUS}/cpu[0-9]*/{name}" for name in (_SIBLINGS, _PACKAGE, _CAPACITY, _TOP_CLOCK)),
+    f"{_CPUS}/cpu[0-9]*/{_STEPS}",
     *(f"{_CPUS}/cpu[0-9]*/cpufreq/{name}" for name in _SCALING),
 )
 CPUID_LEAVES = (0, 1, 7, 0x4000_0000)
@@ -104,7 +106,9 @@ def _clock(files: Files, online: list[int]) -> Clock | None:
     lowest, limit = (number(text) or 0 for text in khz)
     if not (tops.get(cpu) and lowest and limit):
         return None
-    return Clock(driver, governor, lowest // 1000, tops[cpu] // 1000, limit // 1000)
+    steps = [(number(step) or 0) // 1000 for step in _of_cpu(files, cpu, _STEPS).split()]
+    base = max(steps, default=None)
+    return Clock(driver, governor, lowest // 1000, tops[cpu] // 1000, limit // 1000, base)
 
 
 def _family(fields: Mapping[str, str]) -> str | None:

@@ -26,9 +26,11 @@ class _Runtime(msgspec.Struct):
     instructions: int | None
 
 
-def gpus_to_touch(gpus: tuple[Gpu, ...] | Unknown, selection: str | None) -> list[str] | None:
+def gpus_to_touch(
+    gpus: tuple[Gpu, ...] | Unknown, variables: Mapping[str, str]
+) -> list[str] | None:
     """The UUIDs of the free cards if another job holds one exclusively; otherwise None."""
-    selected = selected_gpus(known_or(gpus, ()), selection)
+    selected = selected_gpus(known_or(gpus, ()), variables)
     free = [gpu for gpu in selected if gpu.held_exclusively is not True]
     if len(free) == len(selected):
         return None

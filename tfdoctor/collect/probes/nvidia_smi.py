@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 from tfdoctor.base.privacy import scrub
 from tfdoctor.base.wording import quote
 from tfdoctor.model.facts import Unknown
-from tfdoctor.model.gpus import DriverAnswer, Gpu, Load
+from tfdoctor.model.gpus import DriverAnswer, Gpu, Load, MigSlice
 
 # By what nvidia-smi prints, NVML's name for it.
 _COMPLAINTS = {
@@ -55,27 +55,28 @@ def _gpu(index: int, card: Element) -> Gpu:
     def says(path: str, word: str) -> bool:
         return any(word in (found.text or "") for found in card.findall(path))
 
-    def mib(name: str) -> int | Unknown:
-        size = _number(card.find(f"fb_memory_usage/{name}"))
-        return Unknown(f"nvidia-smi gives no {name} memory") if size is None else size
-
     volatile = card.findall("ecc_errors/volatile/*")
     counters = [counter for counter in volatile if "uncorrectable" in counter.tag]
     counters += card.findall("ecc_errors/volatile/double_bit/total")
     errors = [count for count in map(_number, counters) if count is not None]
+    is_held = says("compute_mode", "Exclusive") and says("processes/*/type", "C")
+    slices = None
+    if says("mig_mode/current_mig", "Enabled"):
+        unnamed = Unknown("nvidia-smi's report does not name MIG devices")
+        devices = card.findall("mig_devices/mig_device")
+        slices = tuple(MigSlice(unnamed, _memory_mib(device, "total")) for device in devices)
     return Gpu(
         index=index,
         uuid=_text(card, "uuid", r"GPU-.*"),
         name=_text(card, "product_name", r"(?!\[?N/A|.*(Error|lost)).+"),
-        memory_mib=mib("total"),
-        free_mib=mib("free"),
+        memory_mib=_memory_mib(card, "total"),
+        free_mib=_memory_mib(card, "free"),
         compute_capability=Unknown("nvidia-smi's report has no compute capability"),
-        held_exclusively=says("compute_mode", "Exclusive") and says("processes/*/type", "C"),
+        held_exclusively=is_held and not says("processes/*/process_name", "cuda-mps-server"),
         is_prohibited=says("compute_mode", "Prohibited"),
         is_lost=says("*", "GPU is lost"),
-        mig_devices=len(card.findall("mig_devices/mig_device"))
-        if says("mig_mode/current_mig", "Enabled")
-        else None,
+        mig_devices=None if slices is None else len(slices),
+        mig_slices=slices,
         ecc_errors=sum(errors) if errors else None,
         has_failed_memory=says("remapped_rows/remapped_row_failure", "Yes"),
         load=_load(card),
@@ -83,15 +84,21 @@ def _gpu(index: int, card: Element) -> Gpu:
 
 
 def _load(card: Element) -> Load | None:
-    figures = [_number(card.find(path)) for path in _LOAD_FIELDS]
-    if None in figures:
+    use, mhz, top, generation, best, width, widest = (
+        _number(card.find(path)) for path in _LOAD_FIELDS
+    )
+    if use is None:
         return None
     active = [field.tag for field in card.findall("*/*") if (field.text or "").strip() == "Active"]
     slowdowns = (
         name for name, end in _SLOWDOWNS.items() if any(tag.endswith(end) for tag in active)
     )
-    use, mhz, top, generation, best, width, widest = (figure or 0 for figure in figures)
     return Load(use, mhz, top, generation, best, width, widest, tuple(slowdowns))
+
+
+def _memory_mib(device: Element, name: str) -> int | Unknown:
+    size = _number(device.find(f"fb_memory_usage/{name}"))
+    return Unknown(f"nvidia-smi gives no {name} memory") if size is None else size
 
 
 def _text(parent: Element, path: str, pattern: str) -> str | Unknown:

@@ -173,7 +173,7 @@ def _finish_live_probe(
     installed = {package.name for package in known_or(environment.packages, ())}
     present = (companion for companion in matrix.companions if companion.package in installed)
     companions = [companion.module for companion in present if companion.module]
-    only_gpus = gpus_to_touch(machine.gpus, environment.variables.get("CUDA_VISIBLE_DEVICES"))
+    only_gpus = gpus_to_touch(machine.gpus, environment.variables)
     is_cuda_build = isinstance(environment.tensorflow.cuda, str)
     gpu_ops = [ELEMENT_WISE, CONVOLUTION, XLA] if is_cuda_build else [ELEMENT_WISE, CONVOLUTION]
     return tensorflow.examine(imported, companions, only_gpus, gpu_ops)

@@ -12,6 +12,7 @@ from tfdoctor.model.findings import Unchecked
 from tfdoctor.model.live import Device
 from tfdoctor.model.measurements import MODES, PLAIN_SAMPLER, UNPLACED, Case
 from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.steps import XLA
 from tfdoctor.model.usable import usable_cpus, usable_memory_mib
 
 Effort = Literal["quick", "usual", "full"]
@@ -73,7 +74,7 @@ def _order(case: Case) -> tuple[object, ...]:
 def _memory_for(case: Case, snapshot: Snapshot) -> int:
     """A GPU's case is made on the host, and copied."""
     has_cards = not case.device.startswith("CPU") and known_or(snapshot.machine.gpus, ())
-    cards = snapshot.selected_gpus() if has_cards else ()
+    cards = snapshot.cards_behind(case.device) if has_cards else ()
     return min([free_mib(snapshot), *(known_or(card.free_mib, _ASSUMED_MIB) for card in cards)])
 
 
@@ -118,8 +119,9 @@ def _on_device(
     is_full = effort == "full"
     modes = MODES if is_full and workload.is_mcmc else workload.modes
     sweep = modes if is_full else workload.sweep_modes
-    if device.is_gpu and "XLA" not in device.further_ops and "graph" not in modes:
-        modes = sweep = ("graph", *modes)  # A plug-in's GPU may have no XLA.
+    may_lack_xla = device.is_gpu and XLA not in device.further_ops  # As a plug-in's GPU does.
+    if may_lack_xla and "graph" not in modes:
+        modes = sweep = ("graph", *modes)
     yield from (replace(usual, mode=mode) for mode in modes)
     if effort == "quick":
         return
@@ -137,7 +139,8 @@ def _on_device(
         counts = [16, 256] if is_full else [16]
         if snapshot.environment.live.gpu_works:
             counts = [16, 256, 4096]
-        yield from (replace(usual, mode=modes[-1], chains=chains) for chains in counts)
+        fastest = "graph" if may_lack_xla else modes[-1]
+        yield from (replace(usual, mode=fastest, chains=chains) for chains in counts)
     if workload.kind == "python":
         yield replace(usual, mode="eager", variant="threads")
 

@@ -44,7 +44,7 @@ class MachineWatch:
                 _, gpus = probe_gpus(self._worker, {})
 
     def _take(self, gpus: tuple[Gpu, ...] | Unknown) -> bool:
-        ours = selected_gpus(known_or(gpus, ()), os.environ.get("CUDA_VISIBLE_DEVICES"))
+        ours = selected_gpus(known_or(gpus, ()), os.environ)
         loads = [gpu.load for gpu in ours if gpu.load]
         self.load = max(loads, key=lambda load: load.utilization, default=None)
         if isinstance(gpus, Unknown) or (ours and not loads):

@@ -16,7 +16,7 @@ from tfdoctor.collect.watch.processes import ProcessTree
 from tfdoctor.collect.watch.totals import SamplerFolder
 from tfdoctor.model.facts import known_or
 from tfdoctor.model.findings import Unchecked
-from tfdoctor.model.trace import Moment, Trace
+from tfdoctor.model.trace import GPU_LOAD, Moment, Trace
 
 _TICK_SECONDS = 0.4
 _MOST_COST = 0.005  # Of one core. Thousands of threads are read less often.
@@ -98,7 +98,7 @@ def record(
     finally:
         machine.close()
     trace = Trace(
-        unknown=(Unchecked("the GPU's load", machine.why_no_load),) if machine.why_no_load else (),
+        unknown=(Unchecked(GPU_LOAD, machine.why_no_load),) if machine.why_no_load else (),
         command=scrub_command(command),
         seconds=round(seconds, 6),
         exit_status=job.exit_status,

@@ -6,11 +6,13 @@ import archspec.cpu
 
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.matrix.schema import Build
-from tfdoctor.model.facts import NotKnown, known, known_or
+from tfdoctor.model.facts import NotKnown, known, known_or, parse_version
 from tfdoctor.model.snapshot import Snapshot
 
 _REPOSITORY = "https://github.com/tensorflow/tensorflow"
 _TARGETS = "//tensorflow/tools/pip_package"
+# Blackwell. clang 18 refuses it (tensorflow pull request 123945), and no recipe has a later one.
+_FIRST_UNKNOWN_CAPABILITY = 10
 _WINDOWS_FLAGS = {"avx512f": "/arch:AVX512", "avx2": "/arch:AVX2"}
 
 
@@ -78,6 +80,10 @@ def _cuda_options(snapshot: Snapshot, build: Build) -> list[str]:
     gpus = known_or(snapshot.machine.gpus, ())
     if not gpus or not isinstance(environment.tensorflow.cuda, str):
         return []
+    newest = max(parse_version(known(gpu.compute_capability)) for gpu in gpus)
+    if newest.major >= _FIRST_UNKNOWN_CAPABILITY:
+        compiler = f"{build.compiler} {build.compiler_version}"
+        raise NotKnown(f"its recipe's {compiler} cannot build for compute capability {newest}")
     capabilities = sorted({known(gpu.compute_capability).replace(".", "") for gpu in gpus})
     cards = ",".join(f"sm_{capability}" for capability in capabilities)
     return [*build.cuda_options, f"--repo_env={build.capabilities_variable}={cards}"]

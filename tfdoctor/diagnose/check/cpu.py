@@ -109,19 +109,24 @@ def slow_clock(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """The governor holds the CPU at its lowest clock, or a limit holds it under 60% of its highest.
 
     `powersave` is the normal governor of intel_pstate and amd-pstate-epp, and is no fault there.
+    acpi-cpufreq's limit is the base clock at most, and the CPU boosts beyond it.
     """
     clock = snapshot.machine.cpu.clock
     if clock is None:
         return
-    command = ["sudo", "cpupower", "frequency-set"]
+    command, top = ["sudo", "cpupower", "frequency-set"], clock.max_mhz
     if clock.governor == "powersave" and clock.driver not in _SELF_SCALING_DRIVERS:
         held, why = clock.min_mhz, f"With {clock.driver}, the `powersave` governor never raises it."
         command += ["--governor", "performance"]
     else:
         held, why = clock.limit_mhz, "scaling_max_freq says so; a power profile may have set it."
-        command += ["--max", f"{clock.max_mhz}MHz"]
-    if held <= _CAPPED_SHARE * clock.max_mhz:
-        title = f"The CPU is held at {held:,} of {clock.max_mhz:,} MHz"
+        if clock.driver == "acpi-cpufreq" and clock.base_mhz:
+            top = clock.base_mhz
+        elif clock.driver == "acpi-cpufreq" and held > clock.min_mhz:
+            return  # It may be the base clock.
+        command += ["--max", f"{top}MHz"]
+    if held <= _CAPPED_SHARE * top:
+        title = f"The CPU is held at {held:,} of {top:,} MHz"
         yield Problem(title, [why], ["governor"], Run("Lift that, until the next boot.", command))
 
 

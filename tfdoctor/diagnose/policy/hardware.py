@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from tfdoctor.base.wording import listing
 from tfdoctor.diagnose import check
 from tfdoctor.diagnose.check.gpu.chain import has_cuda_libraries
 from tfdoctor.diagnose.check.gpu.driver import driver_too_old
@@ -17,7 +18,7 @@ from tfdoctor.diagnose.remedies import Remedy
 from tfdoctor.diagnose.rules import NOTHING, Problem, RuleSet, Trait
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.matrix.solve import Host
-from tfdoctor.model.facts import Unknown, known, known_or, parse_version, unknown_facts
+from tfdoctor.model.facts import NotKnown, Unknown, known, known_or, parse_version, unknown_facts
 from tfdoctor.model.findings import Finding, Severity, Unchecked, reaches
 from tfdoctor.model.live import not_run
 from tfdoctor.model.snapshot import Snapshot
@@ -58,7 +59,11 @@ def judge_hardware(target: Snapshot, node: Snapshot, matrix: Matrix) -> Predicti
 
     gpu_claims = []
     for claim in without_rivals(of_gpu.claims):
-        finding = _as_predicted(claim.finding, target, node)
+        try:
+            finding = _as_predicted(claim.finding, target, node, matrix)
+        except NotKnown as doubt:
+            of_gpu.unchecked.append(Unchecked("the GPU", doubt.why))
+            continue
         is_excused = finding.rule != claim.finding.rule  # Then nothing follows from it.
         gpu_claims.append(Claim(finding) if is_excused else claim._replace(finding=finding))
     gpu_facts = itertools.chain(
@@ -98,7 +103,7 @@ def on_hardware(target: Snapshot, node: Snapshot) -> Snapshot:
     )
 
 
-def _as_predicted(finding: Finding, target: Snapshot, node: Snapshot) -> Finding:
+def _as_predicted(finding: Finding, target: Snapshot, node: Snapshot, matrix: Matrix) -> Finding:
     environment = target.environment
     if finding.rule == library_missing.id and not has_cuda_libraries(environment):
         note = "It has none of them, so it may be meant for the CPU, or to get them from the node."
@@ -111,10 +116,16 @@ def _as_predicted(finding: Finding, target: Snapshot, node: Snapshot) -> Finding
     if any(_DESKTOP_CARD.search(known_or(gpu.name, "")) for gpu in known_or(node.machine.gpus, ())):
         note = "The image has cuda-compat, but that is for data-centre cards."
         return replace(finding, evidence=(*finding.evidence, note))
-    named = re.search(r"cuda-(\d+)", compat.folder)
-    major = (compat.cuda or (named[1] if named else "")).partition(".")[0]
-    if major and int(major) < parse_version(known(environment.tensorflow.cuda) or "").major:
-        note = f"Its cuda-compat is for CUDA {major}."
+    named = re.search(r"cuda-(\d+\.\d+)", compat.folder)
+    needed = known(environment.tensorflow.cuda) or ""
+    cuda = compat.cuda or (named[1] if named else needed)
+    if parse_version(cuda).major < parse_version(needed).major:
+        note = f"Its cuda-compat is for CUDA {parse_version(cuda).major}."
+        return replace(finding, evidence=(*finding.evidence, note))
+    branches = matrix.branches_lifted_by(cuda)
+    if parse_version(known(node.machine.driver.version) or "").major not in branches:
+        older = listing(map(str, branches)) or "none"
+        note = f"Of the older driver branches, its cuda-compat {cuda} supports {older}."
         return replace(finding, evidence=(*finding.evidence, note))
     fix = Remedy(f"Under Apptainer, put {compat.folder} on LD_LIBRARY_PATH.")
     if compat.is_searched:

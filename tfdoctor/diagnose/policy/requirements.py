@@ -1,5 +1,7 @@
 """Holds a snapshot and its timings to a policy. What cannot be verified is an error too."""
 
+import contextlib
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
@@ -8,30 +10,57 @@ from msgspec.structs import replace
 from packaging.specifiers import SpecifierSet
 
 from tfdoctor.base.wording import capitalised, count, figure, listing
+from tfdoctor.diagnose.check.gpu import chain
 from tfdoctor.diagnose.engine import Claim, new_finding, run_rules
 from tfdoctor.diagnose.remedies import Remedy
 from tfdoctor.diagnose.rules import Problem, RuleSet, usual_fix
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.workloads import WORKLOADS
 from tfdoctor.model.bench_figures import fastest, select, why_too_busy
-from tfdoctor.model.facts import NotKnown, Unknown, known, parse_version, require_known
+from tfdoctor.model.facts import NotKnown, Unknown, known, known_or, parse_version, require_known
 from tfdoctor.model.findings import Severity
-from tfdoctor.model.gpus import Gpu
+from tfdoctor.model.gpus import Gpu, MigSlice
 from tfdoctor.model.measurements import BenchResult
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS, normalised
 from tfdoctor.model.policy import WORKS, Floor, Requirements, requirement_name
 from tfdoctor.model.requirements import admits
 from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.steps import ELEMENT_WISE
 from tfdoctor.model.usable import usable_memory_mib
 
-# A "40 GB" card or a "64 GB" node shows a little less.
-_ROUNDING = 0.96
+_ROUNDING = 0.96  # A "64 GB" node shows a little less.
+_GPU_ROUNDING = 0.92  # A T4's "16 GB" are 15,109 MiB with ECC on.
 
 
 def working_gpus(snapshot: Snapshot) -> int | Unknown:
-    if isinstance(devices := snapshot.environment.live.devices, Unknown):
-        return devices
-    return sum(device.is_gpu and not device.failed_ops for device in devices)
+    live = snapshot.environment.live
+    if isinstance(live.devices, Unknown):
+        return live.devices
+    working = sum(device.is_gpu and not device.failed_ops for device in live.devices)
+    if working and not live.ran_on_a_gpu(ELEMENT_WISE):
+        with contextlib.suppress(NotKnown):
+            if chain.cards_newer_than_the_build(snapshot):
+                return Unknown("the ops that fail on a card this new were not tried")
+    return working
+
+
+def _memory_for_tensorflow_mib(gpu: Gpu, snapshot: Snapshot) -> int:
+    """Under MIG, that of the smallest slice that it may get."""
+    if known(gpu.mig_devices) is None:
+        return known(gpu.memory_mib)
+    if gpu.mig_slices:
+        selection = snapshot.environment.variables.get("CUDA_VISIBLE_DEVICES", "")
+        named = [part for part in _all_slices(snapshot) if str(part.uuid) in selection]
+        return min(known(part.memory_mib) for part in named or gpu.mig_slices)
+    devices = known_or(snapshot.environment.live.devices, ())
+    profiles = re.findall(r"MIG \S*\.(\d+)gb", " ".join(str(gpu.description) for gpu in devices))
+    if not profiles:
+        raise NotKnown("the memory of its MIG devices was not recorded")
+    return min(map(int, profiles)) * 10**9 >> 20
+
+
+def _all_slices(snapshot: Snapshot) -> list[MigSlice]:
+    return [part for gpu in snapshot.selected_gpus() for part in gpu.mig_slices or ()]
 
 
 class Demand(NamedTuple):
@@ -123,7 +152,12 @@ def demands_of(
         return next(filter(None, map(test, cards)), None) if cards else "There is no NVIDIA card."
 
     def gpu_memory(wanted: float) -> str | None:
-        return each_card(lambda gpu: _too_small(wanted, known(gpu.memory_mib), "One has"))
+        def shortfall(gpu: Gpu) -> str | None:
+            return _too_small(
+                _GPU_ROUNDING * wanted, _memory_for_tensorflow_mib(gpu, snapshot), "One has"
+            )
+
+        return each_card(shortfall)
 
     def capability(wanted: SpecifierSet) -> str | None:
         return each_card(lambda gpu: _outside(wanted, "capability", known(gpu.compute_capability)))
@@ -141,7 +175,7 @@ def demands_of(
     def memory(wanted: float) -> str | None:
         usable = usable_memory_mib(snapshot, known(machine.memory.total_mib))
         require_known(snapshot.allocation.memory_mib)
-        return _too_small(wanted, usable, "It may use")
+        return _too_small(_ROUNDING * wanted, usable, "It may use")
 
     def instruction(flag: str) -> str | None:
         return None if flag in known(machine.cpu.flags) else "The CPU lacks it."
@@ -176,7 +210,7 @@ def demands_of(
 
 def _too_small(wanted_gib: float, found_mib: int, lead: str) -> str | None:
     found_gib = found_mib / 1024
-    return None if found_gib >= _ROUNDING * wanted_gib else f"{lead} {found_gib:.1f}."
+    return None if found_gib >= wanted_gib else f"{lead} {found_gib:.1f}."
 
 
 def _outside(versions: SpecifierSet, name: str, found: str | None) -> str | None:

@@ -10,6 +10,7 @@ from tfdoctor.model.trace_figures import (
     LEAST_SECONDS,
     by_location,
     during,
+    has_unread_gpu,
     keeps_cpus_busy,
     keeps_gpu_busy,
     keeps_machine_busy,
@@ -34,6 +35,9 @@ def loss(run: WatchedRun, spots: Sequence[Spot], problem: Problem) -> Iterator[P
     """The problem with its share of the time and its line, if those spots cost enough to matter."""
     least = max(LEAST_SECONDS, _LEAST_SHARE * seconds_of(working_spots(run.trace)))
     if seconds_of(spots) >= least and not keeps_gpu_busy(run.trace, spots):
+        if has_unread_gpu(run.trace):
+            doubt = "The GPU's load could not be read. If it was busy meanwhile, nothing was lost."
+            problem = replace(problem, evidence=[*problem.evidence, doubt], severity=Severity.INFO)
         share = seconds_of(spots) / run.trace.seconds
         yield replace(problem, share=share, location=main_location(spots), accounts_for=spots)
 

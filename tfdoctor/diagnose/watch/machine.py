@@ -78,9 +78,11 @@ def gpu_idle(run: WatchedRun, matrix: Matrix) -> Iterator[Problem]:
     share = (1 - percent / 100) * seconds / trace.seconds
     location = main_location(computing)
     if trace.uses_gpu:
+        mhz = mean_of(read, "gpu_mhz")
+        clock = f"Its clock was {mhz:.0f} MHz. " if mhz else ""
         yield Problem(
             f"The GPU was busy for only {percent:.0f}% of the time",
-            [f"Its clock was {mean_of(read, 'gpu_mhz') or 0:.0f} MHz. A faster GPU will not help."],
+            [f"{clock}A faster GPU will not help."],
             ["gpu"],
             subject=Symptom.GPU_IDLE,
             share=share,

@@ -11,8 +11,14 @@ from tfdoctor.diagnose.subjects import Symptom
 from tfdoctor.diagnose.watch import RULES, Matrix, Severity, WatchedRun
 from tfdoctor.diagnose.watch.memory import memory_pressure, was_killed
 from tfdoctor.model.findings import Finding, Unchecked
-from tfdoctor.model.trace import Trace
-from tfdoctor.model.trace_figures import LEAST_SECONDS, can_be_judged, mostly_waits, working_spots
+from tfdoctor.model.trace import GPU_LOAD, Trace
+from tfdoctor.model.trace_figures import (
+    LEAST_SECONDS,
+    can_be_judged,
+    has_unread_gpu,
+    mostly_waits,
+    working_spots,
+)
 
 
 def judge_trace(trace: Trace, matrix: Matrix) -> Trace:
@@ -55,6 +61,8 @@ def _unknown(trace: Trace, has_memory_finding: bool) -> Iterator[Unchecked]:
     elif not can_be_judged(trace) and not trace.findings:
         how = "failed too soon" if trace.exit_status else "did too little"
         yield Unchecked("where the time goes", f"it {how} after its start-up")
+    if has_unread_gpu(trace) and not any(entry.what == GPU_LOAD for entry in trace.unknown):
+        yield Unchecked(GPU_LOAD, "only NVIDIA's driver tells it")
     if trace.timeline and trace.timeline[0].runnable is None:
         yield Unchecked("waiting threads and swap", "only Linux shows them")
     if was_killed(trace) and not has_memory_finding:

@@ -6,6 +6,7 @@ import glob
 import os
 import re
 import shutil
+import struct
 import sys
 from typing import Sequence
 
@@ -16,6 +17,9 @@ from .files import names_in, read_bytes
 _OPENER = "libtensorflow_framework.so.2"
 _SYSTEM_FOLDERS = ("/lib/*-linux-gnu", "/usr/lib/*-linux-gnu", "/lib64", "/usr/lib64", "/usr/lib")
 _LOADER_CACHE = "/etc/ld.so.cache"
+# From glibc's dl-cache.h. Older files have a table of another form before this one.
+_CACHE_MAGIC = b"glibc-ld.so.cache1.1"
+_CACHE_HEADER, _CACHE_ENTRY = struct.Struct("=20xI24x"), struct.Struct("=8xI12x")
 _LIBDEVICE = "nvvm/libdevice/libdevice.10.bc"
 
 
@@ -23,7 +27,7 @@ def libraries(pattern: str) -> list[dict[str, object]]:
     """Those whose names match, in the order of the search."""
     wanted = re.compile(pattern, re.IGNORECASE)
     first, last = _searched_folders()
-    searched = _paths_in(first) + _cached_libraries() + _paths_in(last)
+    searched = _paths_in(first) + cached_libraries(read_bytes(_LOADER_CACHE)) + _paths_in(last)
     found: dict[tuple[str, str], dict[str, object]] = {}
     for is_searched, paths in ((True, searched), (False, _paths_in(_usual_folders()))):
         for path in paths:
@@ -68,10 +72,18 @@ def _variable(name: str) -> list[str]:
     return [os.path.normpath(entry) for entry in entries if entry]
 
 
-def _cached_libraries() -> list[str]:
-    """The cache holds its paths as C strings, so `ldconfig` need not be in the image."""
-    strings = read_bytes(_LOADER_CACHE).split(b"\0")
-    return [os.fsdecode(path) for path in strings if path.startswith(b"/") and b".so" in path]
+def cached_libraries(cache: bytes) -> list[str]:
+    """In the order of its entries, as `ldconfig -p` lists them. An image need not have ldconfig."""
+    start = cache.find(_CACHE_MAGIC)
+    if start < 0 or len(cache) < start + _CACHE_HEADER.size:
+        return []
+    table = cache[start:]
+    (count,) = _CACHE_HEADER.unpack_from(table)
+    end = _CACHE_HEADER.size + count * _CACHE_ENTRY.size
+    if end > len(table):
+        return []
+    offsets = (offset for (offset,) in _CACHE_ENTRY.iter_unpack(table[_CACHE_HEADER.size : end]))
+    return [os.fsdecode(table[offset : table.find(b"\0", offset)]) for offset in offsets]
 
 
 def _usual_folders() -> list[str]:

@@ -18,6 +18,7 @@ class Matrix(schema.SiteMatrix, frozen=True, kw_only=True):
     xla_roots: tuple[schema.XlaRoot, ...]
     cudnn_parts: dict[str, tuple[str, ...]]
     cudnn_floor: schema.CudnnFloor
+    forward_compatibility: tuple[schema.ForwardCompatibility, ...]
     needs_nvml: schema.Releases
     windows: schema.WindowsFacts
     kernel_floor: schema.KernelFloor
@@ -69,6 +70,12 @@ class Matrix(schema.SiteMatrix, frozen=True, kw_only=True):
 
     def companion(self, package: str) -> schema.Companion | None:
         return next((entry for entry in self.companions if entry.package == package), None)
+
+    def branches_lifted_by(self, cuda_compat: str) -> tuple[int, ...]:
+        for entry in self.forward_compatibility:
+            if parse_version(cuda_compat) in entry.cuda:
+                return entry.branches
+        raise NotKnown(f"the drivers that cuda-compat {cuda_compat} supports are not known")
 
     def driver_floor(self, cuda: str) -> schema.DriverFloor:
         for floor in self.drivers:

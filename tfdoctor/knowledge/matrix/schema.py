@@ -77,6 +77,11 @@ class DriverFloor(Entry, frozen=True):
     source: str
 
 
+class ForwardCompatibility(Entry, frozen=True):
+    cuda: SpecifierSet
+    branches: tuple[int, ...]
+
+
 class Instructions(Entry, frozen=True):
     flag: str
     source: str

@@ -3,7 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
-from tests.support.machines import GPU_NODE, WINDOWS_2_10
+from tests.support.machines import GPU_NODE, WINDOWS_2_10, with_gpu
 from tests.support.runs import ONE_CORE, advice_on, measured
 from tests.support.snapshots import HEALTHY, edit, saved, with_package
 from tests.unit.diagnose.bench.cases import (
@@ -170,3 +170,9 @@ def test_speed_that_the_wheel_reaches_in_another_way_is_no_headroom(better):
     (finding,) = advice_on(wheel, blas, better, rule="bench.rebuild")
     assert finding.title == "A rebuild would gain nothing"
     assert ("TF_ENABLE_ONEDNN_OPTS=1" in finding.fix.summary) is bool(better.onednn)
+
+
+def test_no_bazel_command_is_given_that_its_compiler_would_refuse():
+    why, commands = build_steps(with_gpu(GPU_NODE, compute_capability="12.0"), shipped_matrix())
+    assert commands == []
+    assert "clang 18.1.8 cannot build for compute capability 12.0" in why

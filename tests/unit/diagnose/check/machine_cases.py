@@ -170,8 +170,8 @@ MACHINE_CASES = {
     ),
     "import.no-bytecode": (edit(HEALTHY, environment__tensorflow__lacks_bytecode=True), HEALTHY),
     "gpu.card-missing": (
-        edit(BARE, allocation__job=Job("Slurm", has_gpus=True)),
-        edit(BARE, allocation__job=Job("Slurm")),
+        edit(LOGIN_NODE, allocation__job=Job("Slurm", has_gpus=True)),
+        edit(LOGIN_NODE, allocation__job=Job("Slurm")),
     ),
     "gpu.kernel-module-missing": (NO_DRIVER, LOGIN_NODE),
     "gpu.no-access": (

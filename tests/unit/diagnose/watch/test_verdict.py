@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from tests.support.judging import verdict_on
 from tests.support.traces import judged
 from tests.unit.diagnose.watch.cases import CAUSES, LARGE_OPS, SIMULATOR
+from tfdoctor.model.findings import Severity
 from tfdoctor.model.trace import Spot
 from tfdoctor.report.pages import watch_page
 from tfdoctor.report.watch import watch_screen
@@ -107,3 +108,9 @@ def test_nothing_is_lost_while_the_gpu_is_busy(rule):
 def test_an_old_tensorflow_gets_its_own_option():
     (line,) = judged(CAUSES["run.eager"], tensorflow="2.4.4").findings[0].fix.code
     assert "experimental_compile" in line
+
+
+def test_a_gpu_without_a_reading_is_not_taken_for_idle():
+    trace = judged(SIMULATOR, gpu=(True, True))
+    assert [finding.severity for finding in trace.findings] == [Severity.INFO]
+    assert [entry.what for entry in trace.unknown] == ["the GPU's load"]

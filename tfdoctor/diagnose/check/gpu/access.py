@@ -7,7 +7,7 @@ from tfdoctor.base.wording import listing, quote
 from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, Trait, rule, usual_fix
 from tfdoctor.diagnose.check.gpu import chain
 from tfdoctor.diagnose.remedies import Remedy, Run, SetVariables
-from tfdoctor.model.facts import known, known_or
+from tfdoctor.model.facts import NotKnown, known, known_or
 from tfdoctor.model.gpus import cards
 
 _CONTAINER_OPTIONS = {
@@ -41,6 +41,9 @@ def card_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         evidence = "NVIDIA's driver can no longer reach it. `dmesg` may show an Xid error."
         advice = "Have the machine powered off and on. If it recurs, check its seat and power."
     elif is_absent and job and job.has_gpus:
+        has_driver = machine.driver.start_error != "LibraryNotFound"
+        if not has_driver and not chain.has_cuda_libraries(snapshot.environment):
+            raise NotKnown("the job was given a GPU, which is not one of NVIDIA's or AMD's")
         title = "This job was given a GPU, but the node shows none"
         evidence = "Neither NVIDIA's driver nor the PCI bus lists a card."
         advice = "Run `nvidia-smi` on the node itself, and tell an admin if that shows none."
@@ -89,7 +92,23 @@ def no_access(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     files = {file.path: file.is_usable for file in snapshot.allocation.device_files}
     # A scheduler shuts the files of other jobs' cards, but never these two.
     shut = [path for path in ("/dev/nvidiactl", "/dev/nvidia-uvm") if files.get(path) is False]
-    if shut or snapshot.machine.driver.start_error == "NoPermission":
+    error = snapshot.machine.driver.start_error
+    if shut and error == "Unknown" and snapshot.environment.os.container:
+        yield Problem(
+            title="This container has lost its access to the GPU",
+            evidence=[
+                'The driver answers "Unknown Error", and the device files are shut. '
+                "`systemctl daemon-reload` on the host does that to running containers."
+            ],
+            culprits=["container"],
+            fix=Remedy(
+                "Restart the container. To keep it from recurring, have it started through CDI, "
+                "or with `--device` for each of NVIDIA's device files."
+            ),
+            severity=_unless_wanted(snapshot, Severity.WARNING),
+            accounts_for=chain.all_symptoms(snapshot),
+        )
+    elif shut or error == "NoPermission":
         yield Problem(
             title="This user may not open the GPU's device files",
             evidence=[f"Access to {listing(shut) or 'the driver'} is refused."],

@@ -9,9 +9,9 @@ from tfdoctor.diagnose.check.gpu import chain
 from tfdoctor.diagnose.check.gpu.chain import GPU, PORTABLE_LINK
 from tfdoctor.diagnose.remedies import Remedy, Run, SetVariables, run_doctor
 from tfdoctor.diagnose.subjects import Subject
-from tfdoctor.model.facts import known, known_or, parse_version
+from tfdoctor.model.facts import Unknown, known, known_or, parse_version
 from tfdoctor.model.gpus import Gpu, Load, cards
-from tfdoctor.model.steps import DeviceStart
+from tfdoctor.model.steps import ELEMENT_WISE, DeviceStart
 
 _COMPLAINT = re.compile(
     r"cuInit|Could not load dynamic library 'lib(?!nvinfer)|Cannot dlopen|Ignoring visible gpu"
@@ -52,7 +52,8 @@ def _failed_steps(snapshot: Snapshot) -> list[Subject]:
 
 @rule("gpu.compute-capability", Severity.ERROR, checks="the GPU's generation", traits=PORTABLE_LINK)
 @usual_fix(
-    "Use a build for this card, such as a newer TensorFlow or NVIDIA's container, or make one."
+    "Use a build for this card, such as a newer TensorFlow, conda-forge's or NVIDIA's container, "
+    "or make one."
 )
 def compute_capability(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """This TensorFlow has no code for the card's generation.
@@ -84,9 +85,11 @@ def compute_capability(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
                 severity=None if is_all else Severity.INFO,
                 accounts_for=[chain.UNUSED] if is_all else [],
             )
-    if new := [gpu for gpu in gpus if capabilities[gpu].major > built[-1].major]:
+    if new := chain.cards_newer_than_the_build(snapshot):
         failed = list(environment.live.failed_gpu_ops)
         effect = "Ops fail on it." if failed else "Its first run waits while the driver compiles."
+        if not failed and not environment.live.ran_on_a_gpu(ELEMENT_WISE):
+            effect += " A cast or a product of elements may fail there, and none was tried."
         yield Problem(
             title=f"{cards(new)} is newer than the code in {tensorflow}",
             evidence=[f"{evidence(new[0])} {effect}"],
@@ -106,7 +109,10 @@ def exclusive_mode(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     if held := [gpu for gpu in gpus if gpu.held_exclusively is True]:
         yield Problem(
             title=f"Another process holds {_numbered(held)} in exclusive mode",
-            evidence=["tfdoctor left it alone. TensorFlow would fail on opening it."],
+            evidence=[
+                "tfdoctor left it alone. TensorFlow would fail on opening it, unless that is an "
+                "MPS server whose pipe CUDA_MPS_PIPE_DIRECTORY names."
+            ],
             culprits=["gpu"],
             fix=_use_others(
                 held, snapshot, Run("Wait for the process that this shows.", ["nvidia-smi"])
@@ -157,7 +163,10 @@ def mig(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
 
 @rule("gpu.memory-full", Severity.WARNING, checks="the GPU's memory")
 def memory_full(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
-    """Other processes have taken a card's memory. One idle TensorFlow takes nearly all of it."""
+    """Other processes have taken a card's memory. One idle TensorFlow takes nearly all of it.
+
+    It is `info` while they keep the card busy and may be this user's own job.
+    """
     full = [
         gpu
         for gpu in snapshot.selected_gpus()
@@ -165,18 +174,31 @@ def memory_full(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         and gpu.held_exclusively is not True
         and known(gpu.free_mib) < max(_FULL_BELOW_MIB, _FULL_BELOW_SHARE * known(gpu.memory_mib))
     ]
-    if full:
-        free, total = known(full[0].free_mib), known(full[0].memory_mib)
-        failures = snapshot.environment.live.failures
-        yield Problem(
-            title=f"Other processes have filled {_numbered(full)}",
-            evidence=[f"GPU {full[0].index} has {free:,} of {total:,} MiB free."],
-            culprits=["gpu"],
-            fix=_use_others(
-                full, snapshot, Run("End or await those that this shows.", ["nvidia-smi"])
-            ),
-            accounts_for=[step for step in _failed_steps(snapshot) if step in failures],
-        )
+    if not full:
+        return
+    free, total = known(full[0].free_mib), known(full[0].memory_mib)
+    evidence = [f"GPU {full[0].index} has {free:,} of {total:,} MiB free."]
+    failures = snapshot.environment.live.failures
+    failed = [step for step in _failed_steps(snapshot) if step in failures]
+    if all(map(_may_run_the_users_job, full)) and not failed:
+        advice = "If that job is yours, nothing needs changing. A second one would not fit."
+        title = f"A running job has filled {_numbered(full)}"
+        yield Problem(title, evidence, ["gpu"], Remedy(advice), Severity.INFO)
+        return
+    advice = "End or await those that this shows."
+    if all(gpu.has_other_users is False for gpu in full):
+        advice = "They are your own. End those that this shows and that you no longer need."
+    yield Problem(
+        title=f"Other processes have filled {_numbered(full)}",
+        evidence=evidence,
+        culprits=["gpu"],
+        fix=_use_others(full, snapshot, Run(advice, ["nvidia-smi"])),
+        accounts_for=failed,
+    )
+
+
+def _may_run_the_users_job(gpu: Gpu) -> bool:
+    return gpu.load is not None and gpu.load.utilization > 0 and not gpu.has_other_users
 
 
 @rule("gpu.ecc-errors", Severity.WARNING, checks="the GPU's memory")
@@ -216,7 +238,7 @@ def throttled(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     An idle card is not judged, and neither is one that merely runs at its power limit.
     """
     for gpu, load in _busy(snapshot):
-        if load.slowdowns and load.mhz < _SLOW_CLOCK_SHARE * load.max_mhz:
+        if load.slowdowns and load.mhz and load.mhz < _SLOW_CLOCK_SHARE * (load.max_mhz or 0):
             yield Problem(
                 title=f"GPU {gpu.index} is slowed by {load.slowdowns[0]}",
                 evidence=[
@@ -231,14 +253,18 @@ def throttled(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
 def slow_link(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """A busy card's PCIe link has a quarter of its speed, or less. An idle link slows by design."""
     for gpu, load in _busy(snapshot):
-        halvings = max(0, min(load.max_link_generation - load.link_generation, 8))
+        best, lanes = load.max_link_generation or 0, load.max_link_width or 0
+        # A GPU on the CPU's chip has no memory of its own, and reports a placeholder.
+        if best <= 1 or isinstance(gpu.memory_mib, Unknown) or not load.link_width:
+            continue
+        halvings = max(0, min(best - (load.link_generation or best), 8))
         width = load.link_width / 2**halvings  # In lanes of its best generation.
-        if load.link_width and width <= _SLOW_LINK_SHARE * load.max_link_width:
+        if width <= _SLOW_LINK_SHARE * lanes:
             yield Problem(
                 title=f"GPU {gpu.index} has a slow PCIe link",
                 evidence=[
-                    f"Under load it is generation {load.link_generation} x{load.link_width}, "
-                    f"of {load.max_link_generation} x{load.max_link_width}. Copies take longer."
+                    f"Under load it is generation {best - halvings} x{load.link_width}, "
+                    f"of {best} x{lanes}. Copies take longer."
                 ],
                 culprits=["gpu"],
                 fix=Remedy("Have the card reseated, or moved to a slot with all its lanes."),

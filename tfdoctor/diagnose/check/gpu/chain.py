@@ -6,9 +6,9 @@ from tfdoctor.diagnose.check import Matrix, Severity, Snapshot, Trait
 from tfdoctor.diagnose.subjects import Subject, Symptom
 from tfdoctor.model.cuda import DRIVER_LIBRARIES, Library
 from tfdoctor.model.environment import Environment
-from tfdoctor.model.facts import NotKnown, known, known_or
+from tfdoctor.model.facts import NotKnown, known, known_or, parse_version
 from tfdoctor.model.gpus import Card, Gpu
-from tfdoctor.model.requirements import declared
+from tfdoctor.model.requirements import admits, declared
 from tfdoctor.model.steps import DeviceStart
 
 GPU = "the GPU"
@@ -62,19 +62,38 @@ def cuda_packages(snapshot: Snapshot, matrix: Matrix) -> dict[str, SpecifierSet]
     return {name: versions for name, versions in wanted.items() if name.startswith("nvidia-")}
 
 
+def was_made_for_a_gpu(snapshot: Snapshot, matrix: Matrix) -> bool:
+    """Whether NVIDIA's packages came with TensorFlow's extra, and not with another framework.
+
+    PyTorch brings all but the compiler. JAX brings that too, as on Colab, in versions of its own.
+    """
+    declared = cuda_packages(snapshot, matrix)
+    installed = list(filter(None, map(snapshot.environment.package, declared)))
+    fitting = [package for package in installed if admits(declared[package.name], package)]
+    has_compiler = any("nvcc" in package.name for package in installed)
+    return has_compiler and 2 * len(fitting) >= len(installed)
+
+
 def stakes(snapshot: Snapshot, matrix: Matrix) -> Severity | None:
     """How much a fault in CUDA's files matters here.
 
-    Without a card it matters only in an install made for one, as on a login node. The sign is
-    pip's compiler package, since PyTorch brings all the others too.
+    Without a card it matters only in an install made for one, as on a login node.
     """
-    environment = snapshot.environment
-    if known(environment.tensorflow.cuda) is None:
+    if known(snapshot.environment.tensorflow.cuda) is None:
         return None
     if known_or(snapshot.machine.gpus, ()) and snapshot.selected_gpus():
         return Severity.ERROR
-    compilers = (name for name in cuda_packages(snapshot, matrix) if "nvcc" in name)
-    return Severity.WARNING if any(map(environment.package, compilers)) else None
+    return Severity.WARNING if was_made_for_a_gpu(snapshot, matrix) else None
+
+
+def cards_newer_than_the_build(snapshot: Snapshot) -> list[Gpu]:
+    built = map(parse_version, snapshot.environment.tensorflow.compute_capabilities)
+    if (newest := max(built, default=None)) is None:
+        return []
+    gpus = snapshot.selected_gpus()
+    return [
+        gpu for gpu in gpus if parse_version(known(gpu.compute_capability)).major > newest.major
+    ]
 
 
 def cards_without_a_driver(snapshot: Snapshot) -> list[Card]:

@@ -41,6 +41,8 @@ def wsl_linux_driver(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     if lent and library and library.folder not in lent and library.start_code != 0:
         if library.start_code is None and environment.os.container:
             return  # A container's runtime mounts Windows' driver in the usual folder.
+        if library.start_code is None and not remedies.entry_for(library.folder, environment):
+            raise NotKnown(f"{library.path} may hide Windows' driver; a full check tries it")
         summary = "Uninstall NVIDIA's driver packages inside WSL. Until then:"
         yield _driver_fault(
             "A Linux driver inside WSL hides the one from Windows",

@@ -24,7 +24,7 @@ from tfdoctor.diagnose.remedies import Install, Remedy, SetVariables
 from tfdoctor.diagnose.subjects import CudaPart
 from tfdoctor.knowledge.signatures.load import signatures_of
 from tfdoctor.knowledge.signatures.matching import find_in
-from tfdoctor.model.cuda import Library
+from tfdoctor.model.cuda import Library, XlaTool
 from tfdoctor.model.environment import Environment
 from tfdoctor.model.facts import NotKnown, known, known_or, parse_version, require_known
 from tfdoctor.model.gpus import cards
@@ -39,14 +39,16 @@ _ELSEWHERE = "There is no GPU here, but this install was made for one."
 
 def _stakes_while_unlisted(snapshot: Snapshot, matrix: Matrix) -> Severity | None:
     """A TensorFlow that lists a GPU has loaded them all, wherever it found them."""
-    environment = snapshot.environment
-    if any(device.is_gpu for device in known_or(environment.live.devices, ())):
+    if any(device.is_gpu for device in known_or(snapshot.environment.live.devices, ())):
         return None
-    severity = chain.stakes(snapshot, matrix)
-    tensorflow = environment.tensorflow_package() if severity is not None else None
+    return chain.stakes(snapshot, matrix)
+
+
+def _require_the_usual_search(environment: Environment) -> None:
+    """Another build may find its libraries in a way of its own, which only a run shows."""
+    tensorflow = environment.tensorflow_package()
     if tensorflow is not None and not tensorflow.is_stock_wheel:
-        require_known(environment.live.devices)  # Another build may find them in a way of its own.
-    return severity
+        require_known(environment.live.devices)
 
 
 def _notes(severity: Severity) -> list[str]:
@@ -98,6 +100,7 @@ def library_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     needed = known(environment.tensorflow.cuda_libraries)
     if not (missing := [name for name in needed if environment.library(name) is None]):
         return
+    _require_the_usual_search(environment)
     found = known(environment.cuda_libraries)
     folders = {copy.name.lower(): copy.folder for copy in reversed(found)}
     absent = [name for name in missing if name.lower() not in folders]
@@ -140,6 +143,7 @@ def library_broken(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     at_fault: dict[str, Library] = {}
     for library in filter(None, map(environment.library, needed)):
         if library.load_error:
+            _require_the_usual_search(environment)
             # "A: undefined symbol: f, version B" and "B: cannot open" both end with the cause.
             cause = [library.name, *_LIBRARY_NAME.findall(library.load_error)][-1]
             # If it asks for another CUDA's library, it is itself of that other CUDA.
@@ -258,6 +262,15 @@ def _has_card_below(capability: Version, snapshot: Snapshot) -> bool:
     return any(parse_version(known(gpu.compute_capability)) < capability for gpu in gpus)
 
 
+def _is_searched(tool: XlaTool, environment: Environment) -> bool:
+    """conda-forge patches its builds for CUDA 12 and later to search their environment."""
+    tensorflow = environment.tensorflow_package()
+    is_condas = tensorflow is not None and tensorflow.installer == "conda"
+    if tool.is_searched or not is_condas or tool.root != environment.python.prefix:
+        return tool.is_searched
+    return parse_version(known(environment.tensorflow.cuda) or "").major >= 12
+
+
 @rule("gpu.xla-tools-missing", Severity.WARNING, checks=GPU, traits=PORTABLE_LINK)
 @usual_fix("Install CUDA's compiler files.")
 def xla_tools_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
@@ -273,7 +286,7 @@ def xla_tools_missing(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         return
     tools = known(environment.xla_tools)
     failed = _failed_ops(environment, XLA)
-    searched = {tool.name for tool in tools if tool.is_searched}
+    searched = {tool.name for tool in tools if _is_searched(tool, environment)}
     lacking = [name for name in ("libdevice", "ptxas") if name not in searched]
     logs = (
         find_in(failure.story + failure.output, signatures_of(xla_tools_missing.id, "ptxas-card"))
@@ -321,7 +334,7 @@ def cuda_package_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Proble
     compilers = {package.name for package in known(environment.packages) if "nvcc" in package.name}
     if not compilers or compilers.isdisjoint(declared := chain.cuda_packages(snapshot, matrix)):
         return
-    if live.gpu_works and not live.failed_gpu_ops:
+    if (live.gpu_works and not live.failed_gpu_ops) or chain.stakes(snapshot, matrix) is None:
         return
     essential = [library.package for library in matrix.cuda_libraries if not library.tensorflow]
     for name, versions in declared.items():
