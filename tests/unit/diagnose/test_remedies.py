@@ -1,10 +1,15 @@
 """How a remedy is spelled for each installer and shell."""
 
 import pytest
+from packaging.specifiers import SpecifierSet
 
+from tests.support.machines import GPU_NODE
 from tests.support.snapshots import HEALTHY, WINDOWS, edit, with_package
 from tfdoctor.diagnose.installers import Change
+from tfdoctor.diagnose.installers.pip import horovod_build
 from tfdoctor.diagnose.remedies import Install, SetVariables
+from tfdoctor.diagnose.safe_install import install_keeping_tensorflow
+from tfdoctor.knowledge.matrix.load import shipped_matrix
 from tfdoctor.model.packages import Package
 from tfdoctor.model.projects import Project
 
@@ -68,3 +73,35 @@ def test_variables_use_the_targets_own_shell():
     assert remedy.as_fix(HEALTHY).commands == ("export A='x y'", "unset B")
     windows = edit(HEALTHY, environment__os=WINDOWS)
     assert remedy.as_fix(windows).commands == ('set "A=x y"', 'set "B="')
+
+
+def commands(change, snapshot):
+    return list(Install("", change).as_fix(snapshot).commands)
+
+
+def test_a_new_environment_gets_cuda_where_there_is_a_card():
+    read_only = edit(GPU_NODE, environment__python__writable=False)
+    assert commands(Change(["numpy<3"]), read_only)[1].endswith("'tensorflow[and-cuda]==2.22.0'")
+
+
+def test_micromamba_is_used_where_there_is_no_conda():
+    python = edit(HEALTHY.environment.python, layout="conda", tools=("micromamba",))
+    change = Change(["numpy<2"], [Package("tensorflow", "2.17.0", "", "conda")])
+    (line,) = commands(change, edit(HEALTHY, environment__python=python))
+    assert line.startswith("micromamba install")
+
+
+def test_horovod_is_built_with_uv_where_there_is_no_pip():
+    environment = edit(NO_PIP, environment__python__tools=("uv",)).environment
+    assert horovod_build("horovod", [], environment)[2:5] == ["uv", "pip", "install"]
+
+
+@pytest.mark.parametrize(
+    ("declared", "words"),
+    [("pandas<1", "But old 1 declares pandas<1"), ("pandas<3", "'pandas<3,>=2'")],
+)
+def test_another_packages_range_is_kept_or_its_breach_is_said(declared, words):
+    snapshot = with_package(HEALTHY, "old", "1", requires=(declared,))
+    wanted = {"pandas": SpecifierSet(">=2")}
+    fix = install_keeping_tensorflow("", wanted, snapshot, shipped_matrix()).as_fix(snapshot)
+    assert words in f"{fix.summary} {fix.commands[0]}"
