@@ -19,10 +19,16 @@ from pathlib import Path
 import tfdoctor
 
 QUICK_TARGET = 0.15
-FULL_TARGET = 1.15
+FULL_TARGET = 1.0
 MEMORY_TARGET_MB = 80
 
-ONE_OP = "import tensorflow as tf; tf.matmul([[1.0]], [[1.0]]).numpy()"
+ONE_STEP = """
+import numpy as np
+import tensorflow as tf
+model = tf.keras.Sequential([tf.keras.Input((4,)), tf.keras.layers.Dense(1)])
+model.compile("sgd", "mse")
+model.fit(np.ones((8, 4), "float32"), np.ones((8, 1), "float32"), verbose=0)
+"""
 COMPILE_SITE_PACKAGES = (
     "import compileall, sysconfig; compileall.compile_dir(sysconfig.get_path('purelib'), quiet=2)"
 )
@@ -71,7 +77,7 @@ def main() -> int:
     commands = {
         "import": [options.python, "-c", "import tensorflow"],
         "quick": [sys.executable, "-m", "tfdoctor", *check, "--quick"],
-        "import and op": [options.python, "-c", ONE_OP],
+        "import and fit": [options.python, "-c", ONE_STEP],
         "full": [sys.executable, "-m", "tfdoctor", *check],
     }
     times: dict[str, list[float]] = {name: [] for name in commands}
@@ -92,7 +98,7 @@ def main() -> int:
 
     results = [
         ratio("check --quick / import tensorflow", "quick", "import", QUICK_TARGET),
-        ratio("check / import and one op", "full", "import and op", FULL_TARGET),
+        ratio("check / import and fit one step", "full", "import and fit", FULL_TARGET),
         report("the doctor's peak memory, MB", memory, MEMORY_TARGET_MB),
     ]
     return 0 if all(results) else 1
