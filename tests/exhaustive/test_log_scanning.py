@@ -28,7 +28,8 @@ def test_blocks_keep_every_byte_and_line_and_cut_long_ones(pieces):
 @given(st.text(), st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]))
 def test_marked_text_is_decoded_exactly(text, encoding):
     text = "a" + text.replace("\0", "")
-    assert b"".join(read_log(io.BytesIO(text.encode(encoding)), "log").pieces).decode() == text
+    stream = io.BufferedReader(io.BytesIO(text.encode(encoding)))
+    assert b"".join(read_log(stream, "log").pieces).decode() == text
 
 
 @given(st.integers(0, 3 * len(PROGRESS) + len(OOM)))

@@ -26,7 +26,7 @@ from tests.support.logs import (
 )
 from tests.support.snapshots import HEALTHY
 from tfdoctor.base.errors import BadInput
-from tfdoctor.collect.scale.logs import read_runs
+from tfdoctor.collect.scale.runs import read_runs
 
 clean_verdicts = functools.cache(verdicts)
 
@@ -148,7 +148,8 @@ def test_a_notebook_of_any_shape_is_read_or_refused(cells):
     )
 )
 def test_any_mixture_of_lines_gives_only_real_rates(parts):
-    assert all(rate > 0 for run in read_runs("".join(parts)) for rate in run.rates.values())
+    runs = read_runs(["".join(parts).encode()], skipped=1)
+    assert all(rate > 0 for run in runs for rate in run.rates.values())
 
 
 @pytest.mark.parametrize("name", LOGS)
