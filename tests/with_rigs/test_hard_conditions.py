@@ -19,10 +19,15 @@ BOUND_BY_PERMISSIONS = TFDOCTOR
 if os.geteuid() == 0:
     BOUND_BY_PERMISSIONS = ("setpriv", "--bounding-set=-dac_override,-dac_read_search", *TFDOCTOR)
 # As under a low `ulimit -u`, which does not bind root.
-WITHOUT_THREADS = (
-    *(sys.executable, "-c"),
-    "import threading; threading.stack_size(1 << 46); from tfdoctor.__main__ import main; main()",
-)
+REFUSES_THREADS = """
+import threading
+def refuse(thread):
+    raise RuntimeError("can't start new thread")
+threading.Thread.start = refuse
+from tfdoctor.__main__ import main
+main()
+"""
+WITHOUT_THREADS = (sys.executable, "-c", REFUSES_THREADS)
 
 
 def in_a_shell(line):

@@ -56,11 +56,15 @@ class Child:
             start_new_session=True,
         )
         self.pid = self._process.pid
-        start_thread(self._write, self._process.stdin)
-        self._readers = [
-            start_thread(self._read_lines, self._process.stdout, take_messages),
-            start_thread(self._read_output, self._process.stderr),
-        ]
+        try:
+            start_thread(self._write, self._process.stdin)
+            self._readers = [
+                start_thread(self._read_lines, self._process.stdout, take_messages),
+                start_thread(self._read_output, self._process.stderr),
+            ]
+        except BaseException:
+            self._kill([])  # The caller gets no object to end it with.
+            raise
 
     def send(self, data: bytes) -> None:
         self._input.put(data)
