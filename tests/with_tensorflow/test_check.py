@@ -68,7 +68,7 @@ def test_the_facts_agree_with_other_sources(healthy):
         "name": "CPU:0",
         "description": None,
         "failure": None,
-        "further_ops": {},
+        "further_ops": {"training": None},
     }
 
 
@@ -165,10 +165,10 @@ def test_a_crash_on_one_device_costs_no_other_result(tmp_path):
         halves = [tf.config.LogicalDeviceConfiguration()] * 2
         tf.config.set_logical_device_configuration(cpu, halves)
         real = tf.matmul
-        def matmul(a, b):
+        def matmul(a, b, **options):
             if a.device.endswith("CPU:0"):
                 os.kill(os.getpid(), signal.SIGSEGV)
-            return real(a, b)
+            return real(a, b, **options)
         tf.matmul = matmul
     """
     outcome = check_json(**tampering(tmp_path / "site", two_cpus_the_first_of_which_crashes))

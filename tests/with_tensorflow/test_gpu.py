@@ -67,8 +67,10 @@ def test_a_gpu_gets_a_convolution_and_a_compiled_op(tmp_path):
     """
     devices = check_json(**tampering(tmp_path / "sound", disguise)).json["snapshot"]
     assert devices["environment"]["live"]["devices"][1]["further_ops"] == {
+        "element-wise": None,
         "convolution": None,
         "XLA": None,
+        "training": None,
     }
     wrong = disguise + "    tf.nn.conv2d = lambda image, *_: image + 0"
     finding = check_json(**tampering(tmp_path / "wrong", wrong)).finding
