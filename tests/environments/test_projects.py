@@ -114,6 +114,9 @@ def in_a_shell(line):
 def follow_the_steps(python, rule, *modules):
     finding = check_json("--python", python).findings[0]
     assert finding["rule"] == rule
+    for package in re.findall(r"First delete (\S+) from the extra", finding["fix"]["summary"]):
+        manifest = Path("pyproject.toml")
+        manifest.write_text(re.sub(rf' *"{package}(?![\w-]).*\n', "", manifest.read_text()))
     for command in finding["fix"]["commands"]:
         in_a_shell(command)
     run(python, WORKLOAD, *modules)

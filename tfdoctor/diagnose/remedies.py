@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from tfdoctor.diagnose.installers import OWN_ENVIRONMENT, Change, commands_for, why_not_in_place
 from tfdoctor.diagnose.installers.conda import from_conda_forge
+from tfdoctor.diagnose.installers.projects import edits_by_hand
 from tfdoctor.model.environment import Environment, Python
 from tfdoctor.model.findings import Fix
 from tfdoctor.model.snapshot import Snapshot
@@ -56,8 +57,10 @@ class Install(Remedy):
 
     def as_fix(self, target: Snapshot | None) -> Fix:
         fix = super().as_fix(target)
-        if target is None or target.environment.python.project is not None:
+        if target is None:
             return fix
+        if project := target.environment.python.project:
+            return Fix(" ".join([fix.summary, *edits_by_hand(self.change, project)]), fix.commands)
         if why := why_not_in_place(target.environment):
             advice = f"Since {why}, use an environment of your own, `{OWN_ENVIRONMENT}`."
             return Fix(f"{fix.summary} {advice}", fix.commands)

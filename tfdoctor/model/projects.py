@@ -23,6 +23,7 @@ class Dependency(Record, frozen=True):
     extras: tuple[str, ...] = ()
     marker: str | None = None
     is_plain: bool = True  # False if it has settings that the tool's `add` would drop.
+    is_standard: bool = False  # In a list that all tools share, not in the tool's own table.
 
 
 class Project(Record, frozen=True):

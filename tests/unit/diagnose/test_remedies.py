@@ -11,7 +11,7 @@ from tfdoctor.diagnose.remedies import Install, SetVariables
 from tfdoctor.diagnose.safe_install import install_keeping_tensorflow
 from tfdoctor.knowledge.matrix.load import shipped_matrix
 from tfdoctor.model.packages import Package
-from tfdoctor.model.projects import Project
+from tfdoctor.model.projects import Dependency, Place, Project
 
 PYTHON = HEALTHY.environment.python.executable
 NO_PIP = with_package(HEALTHY, "pip", None)
@@ -105,3 +105,35 @@ def test_another_packages_range_is_kept_or_its_breach_is_said(declared, words):
     wanted = {"pandas": SpecifierSet(">=2")}
     fix = install_keeping_tensorflow("", wanted, snapshot, shipped_matrix()).as_fix(snapshot)
     assert words in f"{fix.summary} {fix.commands[0]}"
+
+
+def removal_from_an_extra(manager, *, is_standard):
+    entry = Dependency("tensorflow-cpu", Place("extra", "cpu"), is_standard=is_standard)
+    project = Project(manager, None, dependencies=(entry,))
+    change = Change(remove=(Package("tensorflow-cpu", "2.15.1", "site-packages"),))
+    return Install("Remove it.", change).as_fix(edit(HEALTHY, environment__python__project=project))
+
+
+def test_a_removal_by_uv_leaves_the_extras_installed():
+    remove, uninstall = removal_from_an_extra("uv", is_standard=True).commands
+    assert remove == "uv remove --no-sync --optional cpu tensorflow-cpu"
+    assert uninstall.startswith("uv pip uninstall ")
+
+
+def test_poetry_removes_an_extra_from_its_own_table():
+    fix = removal_from_an_extra("poetry", is_standard=False)
+    assert fix.summary == "Remove it."
+    assert list(fix.commands) == [
+        "poetry remove tensorflow-cpu",
+        "poetry install --no-root --extras cpu",
+    ]
+
+
+def test_an_extra_that_poetry_cannot_remove_is_named_for_the_user():
+    fix = removal_from_an_extra("poetry", is_standard=True)
+    assert "First delete tensorflow-cpu from the extra `cpu`" in fix.summary
+    assert list(fix.commands) == [
+        "poetry lock",
+        "poetry run pip uninstall --yes tensorflow-cpu",
+        "poetry install --no-root --extras cpu",
+    ]

@@ -63,7 +63,8 @@ def _standard_lists(manifest: Table) -> Iterator[tuple[Place, list[object]]]:
 def _from_text(requirement: Requirement, place: Place) -> Dependency:
     marker = str(requirement.marker) if requirement.marker else None
     extras = tuple(sorted(requirement.extras))
-    return Dependency(normalised(requirement.name), place, extras, marker, not requirement.url)
+    name = normalised(requirement.name)
+    return Dependency(name, place, extras, marker, is_plain=not requirement.url, is_standard=True)
 
 
 def _from_table(table: Table, place: Place) -> Iterator[Dependency]:

@@ -17,6 +17,27 @@ def in_project(change: Change, project: Project, environment: Environment) -> li
     return list(_Speller(change, project, environment).commands())
 
 
+def edits_by_hand(change: Change, project: Project) -> list[str]:
+    """What the user must do to the manifest before the commands, each as a sentence."""
+    leaving = {package.name for package in _leaving(change)}
+    return [
+        f"First delete {entry.name} from the extra `{entry.place.name}` in pyproject.toml, which "
+        "no command of Poetry's does."
+        for entry in project.dependencies
+        if entry.name in leaving and _is_removed_by_hand(entry, project)
+    ]
+
+
+def _is_removed_by_hand(entry: Dependency, project: Project) -> bool:
+    """`poetry remove` does not look in [project.optional-dependencies]."""
+    return project.manager == "poetry" and entry.place.kind == "extra" and entry.is_standard
+
+
+def _leaving(change: Change) -> list[Package]:
+    back_again = {name_in(text) for text in (*change.install_alone, *change.install)}
+    return [package for package in change.remove if package.name not in back_again]
+
+
 @dataclass(frozen=True)
 class _Speller:
     change: Change
@@ -26,13 +47,12 @@ class _Speller:
     def commands(self) -> Iterator[Command]:
         change = self.change
         wanted = [*change.install_alone, *change.install]
-        back_again = {name_in(text) for text in wanted}
-        removed = [package for package in change.remove if package.name not in back_again]
+        removed = _leaving(change)
         yield from self._removals(removed)
         if wanted:
             yield from self._additions(wanted)
         # Removing one of two that share a folder takes the other's files too.
-        again = [package for package in change.remove if package.name in back_again]
+        again = [package for package in change.remove if package not in removed]
         restored = [text.partition("=")[0] for text in change.restore_from_conda]
         names = [*(package.name for package in (*change.reinstall, *again)), *restored]
         yield from self._bringing_up_to_date(list(dict.fromkeys(names)))
@@ -55,12 +75,20 @@ class _Speller:
     def _removals(self, packages: Sequence[Package]) -> Iterator[Command]:
         for name in dict.fromkeys(package.name for package in packages):
             entries = self._entries(name)
-            for place in dict.fromkeys(entry.place for entry in entries):
-                # Poetry finds an extra's entry by itself.
-                is_implied = self.project.manager == "poetry" and place.kind == "extra"
-                yield self._tool("remove", *self._options(MAIN if is_implied else place), name)
-            if not entries:  # It was installed by hand.
+            by_hand = [entry for entry in entries if _is_removed_by_hand(entry, self.project)]
+            for place in dict.fromkeys(entry.place for entry in entries if entry not in by_hand):
+                yield self._removal(name, place)
+            if by_hand:
+                yield self._tool("lock")
+            if by_hand or not entries or self.project.manager == "uv":
                 yield self._uninstalling([name])
+
+    def _removal(self, name: str, place: Place) -> Command:
+        if self.project.manager == "uv":  # Its sync would uninstall every extra.
+            return self._tool("remove", "--no-sync", *self._options(place), name)
+        # Poetry finds an extra's entry in its own table by itself.
+        is_implied = self.project.manager == "poetry" and place.kind == "extra"
+        return self._tool("remove", *self._options(MAIN if is_implied else place), name)
 
     def _uninstalling(self, names: Sequence[str]) -> Command:
         python = self.environment.python.executable
