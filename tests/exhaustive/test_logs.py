@@ -3,10 +3,11 @@
 import functools
 import itertools
 import json
+import math
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tests.support.judging import explained
@@ -143,13 +144,21 @@ def test_a_notebook_of_any_shape_is_read_or_refused(cells):
 @given(
     st.lists(
         st.sampled_from(
-            [*TRAINING_LOG.splitlines(), *keras_log("5/5 - 0s 0us/step").split(), "\n", " "]
+            [
+                *TRAINING_LOG.splitlines(),
+                *keras_log("5/5 - 0s 0us/step").splitlines(keepends=True),
+                "5/5 - 2s 400ms/step\n",
+                "\n",
+                " ",
+            ]
         )
     )
 )
+@example(TRAINING_LOG.splitlines(keepends=True))
 def test_any_mixture_of_lines_gives_only_real_rates(parts):
-    runs = read_runs(["".join(parts).encode()], skipped=1)
-    assert all(rate > 0 for run in runs for rate in run.rates.values())
+    for run in read_runs(["".join(parts).encode()], skipped=0):
+        assert run.epochs > 0
+        assert 0 < run.lowest <= run.highest <= run.sum_of_rates < math.inf
 
 
 @pytest.mark.parametrize("name", LOGS)
