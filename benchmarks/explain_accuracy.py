@@ -10,9 +10,8 @@ import json
 import sys
 from pathlib import Path
 
+from tests.support.judging import explained
 from tests.support.report_families import WITHOUT_ITS_CAUSE, is_right
-from tfdoctor.diagnose.explain.explanation import findings_in
-from tfdoctor.knowledge.matrix.load import shipped_matrix
 
 TARGET = 0.95
 
@@ -24,7 +23,7 @@ def main() -> int:
     results: dict[bool, list[bool]] = {False: [], True: []}
     for report in reports:
         if report["id"] != WITHOUT_ITS_CAUSE:
-            findings = findings_in(report["log"], shipped_matrix(), None)
+            findings = explained(report["log"]).findings
             results[report["harmless"]].append(is_right(report, findings))
             if not is_right(report, findings):
                 found = [f"{finding.severity.value} {finding.rule}" for finding in findings]

@@ -28,6 +28,7 @@ def can_run_here(block, line):
 def users_folder(tmp_path):
     (tmp_path / "envs").mkdir()
     (tmp_path / "envs" / "bayes").symlink_to(sys.prefix)
+    Path(".venv").symlink_to(sys.prefix)
     Path("nodes").mkdir()
     for name in ("node17", "last-week", "today", "nodes/n1", "nodes/n2"):
         save(f"{name}.json", HEALTHY)
