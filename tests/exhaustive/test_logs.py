@@ -146,6 +146,7 @@ def test_a_notebook_of_any_shape_is_read_or_refused(cells):
         st.sampled_from(
             [
                 *TRAINING_LOG.splitlines(),
+                *keras_log("5/5 - 0s 0us/step").split(),
                 *keras_log("5/5 - 0s 0us/step").splitlines(keepends=True),
                 "5/5 - 2s 400ms/step\n",
                 "\n",
@@ -156,7 +157,9 @@ def test_a_notebook_of_any_shape_is_read_or_refused(cells):
 )
 @example(TRAINING_LOG.splitlines(keepends=True))
 def test_any_mixture_of_lines_gives_only_real_rates(parts):
-    for run in read_runs(["".join(parts).encode()], skipped=0):
+    log = ["".join(parts).encode()]
+    past_the_warm_up = [run for run in read_runs(log, skipped=1) if run.epochs]
+    for run in (*read_runs(log, skipped=0), *past_the_warm_up):
         assert run.epochs > 0
         assert 0 < run.lowest <= run.highest <= run.sum_of_rates < math.inf
 

@@ -80,6 +80,7 @@ class _Speller:
                 yield self._removal(name, place)
             if by_hand:
                 yield self._tool("lock")
+            # No `remove` has uninstalled it: none was given, or uv's was told not to sync.
             if by_hand or not entries or self.project.manager == "uv":
                 yield self._uninstalling([name])
 
