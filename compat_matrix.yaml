@@ -18,6 +18,12 @@ limits:
     undeclared: true
     why: It was compiled for NumPy 1, and NumPy 2 has another binary interface.
     source: TensorFlow 2.17 and 2.18 release notes; run on 2.10, 2.15 and 2.17
+  - tensorflow: "==2.22.*"
+    package: numpy
+    versions: ">=2"
+    breaks: training
+    why: It was compiled for NumPy 2's binary interface, though it declares 1.26.
+    source: "`numpy_api` of the release; run on 2.22"
   - tensorflow: ">=2.4,<2.12"
     package: protobuf
     versions: "<3.21"

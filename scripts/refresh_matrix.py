@@ -40,6 +40,8 @@ OLD_GLIBC_TAGS = {"manylinux1": "2.5", "manylinux2010": "2.12", "manylinux2014":
 LIMITED = ("keras", "numpy", "protobuf")
 # The first line of each: where markers tell Pythons apart, that is the widest range.
 DECLARED = r"^Requires-Dist: {} *\(?([<>=!~][^;)\r\n]*)"
+BINDINGS = r"tensorflow/python/.*pywrap_(tensorflow|checkpoint|tf_session|py_func)\w*\.so"
+NUMPY_API = rb"C-API version 0x%x \(NumPy (\d+\.\d+)\)"
 
 Wheels = dict[str, frozenset[Tag]]  # By URL.
 Release = dict[str, Any]  # An entry of the matrix, with every value as text.
@@ -149,6 +151,13 @@ def bounds(specifiers: str) -> str:
     return ",".join(sorted((part for part in parts if not part.startswith("!=")), reverse=True))
 
 
+def numpy_api(wheel: zipfile.ZipFile) -> str:
+    """NumPy 2's headers leave the oldest NumPy that a binary accepts in its error message."""
+    names = (name for name in wheel.namelist() if re.fullmatch(BINDINGS, name))
+    found = {text.decode() for name in names for text in re.findall(NUMPY_API, wheel.read(name))}
+    return max(found, key=Version, default="")
+
+
 def read_contents(wheel: zipfile.ZipFile) -> Release:
     """Only what the wheel tells."""
 
@@ -164,6 +173,7 @@ def read_contents(wheel: zipfile.ZipFile) -> Release:
     numbers = sorted(set(map(int, re.findall(r"\d+", capabilities))))
     declared = {name: find(".dist-info/METADATA", DECLARED.format(name)) for name in LIMITED}
     told = {
+        "numpy_api": numpy_api(wheel),
         "declares": {name: bounds(text) for name, text in declared.items() if text},
         "keras": find(".dist-info/METADATA", r"^Requires-Dist: keras(?![\w-])[^;\n]*?[>~=]=(\d)"),
         "cuda": find(config, r'^#define TF_CUDA_VERSION +"(\d+)\.(\d+)'),
@@ -205,7 +215,7 @@ def inline(value: Any) -> str:
 def render(releases: list[Release]) -> Iterator[str]:
     for release in releases:
         yield f"  - version: {release['version']}\n"
-        for key in ("keras", "cuda", "cudnn", "compute_capabilities"):
+        for key in ("keras", "cuda", "cudnn", "compute_capabilities", "numpy_api"):
             if key in release:
                 yield f"    {key}: {inline(release[key])}\n"
         if declares := release.get("declares"):

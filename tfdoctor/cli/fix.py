@@ -1,27 +1,57 @@
 import click
 
 from tfdoctor.cli.options import OutputOptions, output_options
+from tfdoctor.cli.program_options import program_options
 from tfdoctor.cli.target_options import matrix_option, target_options
 from tfdoctor.commands.fix import Fixer
+from tfdoctor.commands.fix_program import ProgramFixer
+from tfdoctor.commands.program import Program
 from tfdoctor.commands.target import TargetOptions
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.findings import Severity, reaches
 from tfdoctor.report.repair import repair_screen
 
+_BUDGET_MINUTES = 30
 
-@click.command()
-@click.option("--yes", is_flag=True, help="Apply the fixes without asking.")
+
+@click.command(context_settings={"allow_interspersed_args": False})
+@program_options
+@click.option("--yes", is_flag=True, help="Run the trials and apply the fixes without asking.")
+@click.option("--in-place", is_flag=True, help="Run the trials in this folder, not in a copy.")
+@click.option(
+    "--budget",
+    type=click.IntRange(1, 100_000),
+    metavar="MINUTES",
+    help=f"Start no trial after this long. Default: {_BUDGET_MINUTES}.",
+)
 @matrix_option
 @target_options
 @output_options
-def fix(yes: bool, matrix: Matrix, target: TargetOptions, output: OutputOptions) -> int:
+def fix(
+    program: Program,
+    yes: bool,
+    in_place: bool,
+    budget: int | None,
+    matrix: Matrix,
+    target: TargetOptions,
+    output: OutputOptions,
+) -> int:
     """Repair an environment with its own installer, and undo that unless it helped.
+
+    With a command or --import, search in scratch environments until that passes.
 
     \b
     Example:
-      tfdoctor fix --python ~/envs/bayes
+      tfdoctor fix -- python train.py
     """
+    if (in_place or budget) and not program:
+        raise click.UsageError("--in-place and --budget are for trials: give `-- CMD` or --import.")
     destination = output.destination()
-    repair = Fixer(target, matrix, always_agrees=yes).run()
+    if program:
+        minutes = budget or _BUDGET_MINUTES
+        repair = ProgramFixer(program, target, matrix, yes, in_place, minutes).run()
+    else:
+        repair = Fixer(target, matrix, always_agrees=yes).run()
     destination.deliver(repair, repair_screen(repair))
-    return int(reaches(repair.findings, Severity.ERROR))
+    was_not_run = bool(program) and repair.outcome == "declined"
+    return int(was_not_run or reaches(repair.findings, Severity.ERROR))

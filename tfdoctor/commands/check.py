@@ -5,13 +5,16 @@ import platform
 from collections.abc import Sequence
 from pathlib import Path
 
+from tfdoctor.base.errors import BadInput
 from tfdoctor.base.privacy import scrub
 from tfdoctor.collect.saved_files import load_snapshot
 from tfdoctor.commands.gate import GateOptions
+from tfdoctor.commands.program import NO_PROGRAM, Program
 from tfdoctor.commands.target import TargetOptions
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.findings import Report
 from tfdoctor.model.measurements import BenchResult, snapshot_of
+from tfdoctor.model.snapshot import Snapshot
 
 
 def run_check(
@@ -21,12 +24,18 @@ def run_check(
     *,
     quick: bool,
     hardware: Sequence[Path] = (),
+    program: Program = NO_PROGRAM,
 ) -> Report:
     gating.require_a_rule_to_run(*(["hardware"] if hardware else []))
     stems = [file.stem for file in hardware]
     names = stems if len(set(stems)) == len(stems) else list(map(str, hardware))
     nodes = [(scrub(name), load_snapshot(file)) for name, file in zip(names, hardware, strict=True)]
-    run = target.snapshot_or_run(matrix, quick=quick)
+    if target.saved:
+        if program:
+            raise BadInput("--snapshot is a record, in which nothing can be run or imported.")
+        run = target.snapshot_or_run(matrix, quick=quick)
+    else:
+        run = _examined(target, matrix, quick, program)
     timings = run if isinstance(run, BenchResult) and not nodes else None
     workloads = {floor.workload for floor in gating.gate.policy.floors}
     if workloads and not (target.saved or quick or nodes):
@@ -36,6 +45,16 @@ def run_check(
         if timings.was_interrupted:
             raise KeyboardInterrupt
     return gating.gate.judge(snapshot_of(run), matrix, timings, nodes, _node_name(target))
+
+
+def _examined(target: TargetOptions, matrix: Matrix, quick: bool, program: Program) -> Snapshot:
+    if not program.command:
+        return target.snapshot_with_users_code(matrix, quick=quick, modules=program.modules)
+    from tfdoctor.commands.first_run import run_in_place, target_of  # Most checks have no command.
+
+    run = run_in_place(program.command, target)
+    found = target_of(run, target)
+    return found.snapshot_with_users_code(matrix, quick=quick, modules=program.modules, run=run)
 
 
 def _node_name(target: TargetOptions) -> str | None:

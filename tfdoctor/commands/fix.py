@@ -1,27 +1,29 @@
 """Applies the findings' installs one cause at a time, and keeps the result only if it is better."""
 
-import os
 import sys
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from tfdoctor.base.errors import BadInput, DoctorError
+from tfdoctor.base.errors import DoctorError
 from tfdoctor.base.wording import listing
-from tfdoctor.collect.abandoned_backup import AbandonedBackup
-from tfdoctor.collect.backup import Backup, BackupFolder
-from tfdoctor.collect.installer import InstallerFailed, run_installer, signals_ignored
+from tfdoctor.collect.installer import InstallerFailed
+from tfdoctor.commands.changing import (
+    Transaction,
+    changes_between,
+    finish_earlier_repair,
+    why_hands_off,
+)
 from tfdoctor.commands.target import TargetOptions
 from tfdoctor.diagnose import check
 from tfdoctor.diagnose.check.packages.integrity import unfinished_repair
 from tfdoctor.diagnose.check.verdict import as_report
 from tfdoctor.diagnose.engine import judge
-from tfdoctor.diagnose.installers import commands_for, why_not_in_place
-from tfdoctor.diagnose.remedies import Install
+from tfdoctor.diagnose.installers import commands_for
+from tfdoctor.diagnose.remedies import Install, SetVariables
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.facts import known_or
 from tfdoctor.model.findings import Finding, Report, Severity
 from tfdoctor.model.plans import Outcome, Repair
-from tfdoctor.model.snapshot import Snapshot
+from tfdoctor.model.program import ProgramRun
 from tfdoctor.report.findings import add_finding
 from tfdoctor.report.screen import Screen
 from tfdoctor.report.stderr import agrees, tell
@@ -34,6 +36,7 @@ _MOST_STEPS = 5
 class _State:
     report: Report
     installs: list[tuple[Finding, Install]]  # For the errors that an install can cure.
+    variables: dict[str, str | None]  # Those that would cure the others.
 
     @property
     def errors(self) -> list[Finding]:
@@ -41,9 +44,7 @@ class _State:
 
     @property
     def working(self) -> set[str]:
-        live = self.report.snapshot.environment.live
-        imports = {tried.module for tried in known_or(live.imports, ()) if tried.failure is None}
-        return imports | {device.name for device in live.working_devices}
+        return self.report.snapshot.environment.live.working
 
 
 @dataclass
@@ -54,37 +55,31 @@ class Fixer:
     _commands: list[str] = field(default_factory=list)
 
     def run(self) -> Repair:
-        before = self._after_earlier_repair(self._diagnose())
+        before = self._diagnose()
+        if finish_earlier_repair(before.report.snapshot, self.always_agrees):
+            before = self._diagnose()
         if not before.errors:
             return self._result("nothing-to-do", before, before)
-        if why := _why_hands_off(before.report.snapshot):
+        if why := why_hands_off(before.report.snapshot):
             return self._result("left-to-you", before, before, why)
         if not before.installs:
             return self._result("left-to-you", before, before, "no install can repair this")
         if not self._agrees_to_fix(before.installs[0][0]):
             return self._result("declined", before, before)
-        backup = Backup(before.report.snapshot.environment.python)
-        try:
-            backup.take()
-        except OSError as error:
-            raise BadInput(f"Nothing was changed: no backup could be made ({error}).") from None
-        try:
-            after = self._repair(before, backup)
-            reason = _why_no_better(before, after)
-        except InstallerFailed as error:
-            reason = str(error)
-        except DoctorError as error:
-            reason = f"the result could not be examined:\n{error}"
-        except BaseException:
-            self._roll_back(backup)
-            raise
-        if reason is not None:
-            self._roll_back(backup)
-            return self._result("rolled-back", before, before, reason)
-        backup.discard()
-        return self._result("improved" if after.errors else "repaired", before, after)
+        with Transaction(before.report.snapshot.environment.python) as transaction:
+            try:
+                after = self._repair(before, transaction)
+                reason = _why_no_better(before, after)
+            except InstallerFailed as error:
+                reason = str(error)
+            except DoctorError as error:
+                reason = f"the result could not be examined:\n{error}"
+            if reason is None:
+                transaction.keep()
+                return self._result("improved" if after.errors else "repaired", before, after)
+        return self._result("rolled-back", before, before, reason)
 
-    def _repair(self, state: _State, backup: Backup) -> _State:
+    def _repair(self, state: _State, transaction: Transaction) -> _State:
         tried: list[tuple[str, ...]] = []
         while len(tried) < _MOST_STEPS:
             untried = (step for step in state.installs if step[0].fix.commands not in tried)
@@ -97,9 +92,7 @@ class Fixer:
             commands = commands_for(install.change, state.report.snapshot)
             for words, text in zip(commands, finding.fix.commands, strict=True):
                 self._commands.append(text)
-                tell(f"Running: {text}")
-                with backup.installing():
-                    run_installer(words, backup.note_owner)
+                transaction.install(words, text)
             tell("Checking again.")
             state = self._diagnose()
         return state
@@ -112,45 +105,17 @@ class Fixer:
         return self.always_agrees or agrees(question)
 
     def _diagnose(self) -> _State:
-        snapshot = self.target.snapshot(self.matrix, quick=False)
+        snapshot = self.target.snapshot_with_users_code(self.matrix, quick=False)
         diagnosis = judge(check.RULES.all(), snapshot, self.matrix, target=snapshot)
-        installs = [
-            (claim.finding, claim.remedy)
-            for claim in diagnosis.claims
-            if claim.finding.severity is Severity.ERROR and isinstance(claim.remedy, Install)
-        ]
-        return _State(as_report(diagnosis, snapshot, self.matrix), installs)
-
-    def _after_earlier_repair(self, state: _State) -> _State:
-        """One that was killed left its backup, which may hold the only copy of a package."""
-        python = state.report.snapshot.environment.python
-        if state.report.snapshot.via or not os.path.lexists(BackupFolder(python).path):
-            return state
-        backup = AbandonedBackup(python)
-        try:
-            if lost := backup.lost_packages():
-                tell(f"An earlier repair did not finish, and {listing(lost)} lost files.")
-                question = "Put those back? Nothing is deleted or replaced."
-                if not (self.always_agrees or agrees(question)):
-                    way_on = f"To go on without them, delete {backup.folder.path}."
-                    raise BadInput(f"Nothing was changed. {way_on}")
-                backup.put_back(lost)
-            if kept := backup.retire():
-                tell(f"Files from before an earlier repair are in {kept}. Delete it when you like.")
-        except OSError as error:
-            raise BadInput(f"The backup of an earlier repair cannot be used: {error}.") from None
-        return self._diagnose()
-
-    def _roll_back(self, backup: Backup) -> None:
-        tell("Putting every file back as it was.")
-        try:
-            with signals_ignored():
-                backup.restore()
-        except OSError as error:
-            raise BadInput(
-                f"The files could not be put back ({error}). They are safe in "
-                f"{backup.folder.path}: run `tfdoctor fix` again."
-            ) from None
+        state = _State(as_report(diagnosis, snapshot, self.matrix), [], {})
+        for claim in diagnosis.claims:
+            if claim.finding.severity is not Severity.ERROR:
+                continue
+            if isinstance(claim.remedy, Install):
+                state.installs.append((claim.finding, claim.remedy))
+            elif isinstance(claim.remedy, SetVariables):
+                state.variables.update(claim.remedy.values)
+        return state
 
     def _result(
         self, outcome: Outcome, before: _State, after: _State, reason: str | None = None
@@ -159,25 +124,16 @@ class Fixer:
             outcome=outcome,
             reason=reason,
             commands=tuple(self._commands),
-            changes=tuple(_changes(before.report.snapshot, after.report.snapshot)),
+            changes=tuple(changes_between(before.report.snapshot, after.report.snapshot)),
             # The last check ran while this repair's own backup was still there.
             findings=tuple(
                 finding for finding in after.report.findings if finding.rule != unfinished_repair.id
             ),
             unknown=after.report.unknown,
             before=before.report,
+            verified_by=_what_ran(after) if outcome in ("repaired", "improved") else None,
+            variables=after.variables,
         )
-
-
-def _why_hands_off(snapshot: Snapshot) -> str | None:
-    python = snapshot.environment.python
-    if snapshot.via:
-        return "the target is behind --via"
-    if python.project is not None:
-        return f"{python.project.manager} manages this environment"
-    if why := why_not_in_place(snapshot.environment):
-        return why
-    return "this Python is not in an environment of its own" if python.layout == "system" else None
 
 
 def _why_no_better(before: _State, after: _State) -> str | None:
@@ -187,8 +143,14 @@ def _why_no_better(before: _State, after: _State) -> str | None:
     return None if is_better else "the environment was no better"
 
 
-def _changes(before: Snapshot, after: Snapshot) -> Iterator[str]:
-    old, new = before.environment.versions, after.environment.versions
-    for name in sorted(old.keys() | new.keys()):
-        if old.get(name) != new.get(name):
-            yield f"{name} {old.get(name, 'none')} -> {new.get(name, 'none')}"
+def _what_ran(state: _State) -> str:
+    environment = state.report.snapshot.environment
+    live = environment.live
+    modules = [tried.module for tried in known_or(live.imports, ()) if tried.failure is None]
+    for dependent in environment.dependents:
+        if isinstance(dependent.run, ProgramRun) and dependent.run.failure is None:
+            modules.append(dependent.module)
+    steps = [f"importing {listing(modules)}"] if modules else ["a new check"]
+    if live.has_trained:
+        steps.append("fitting a small model")
+    return ", and ".join(steps)

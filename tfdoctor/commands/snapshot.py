@@ -9,4 +9,4 @@ from tfdoctor.model.snapshot import Snapshot
 
 
 def run_snapshot(target: TargetOptions, matrix: Matrix, quick: bool, root: Path | None) -> Snapshot:
-    return read_sysroot(root) if root else target.snapshot(matrix, quick=quick)
+    return read_sysroot(root) if root else target.snapshot_with_users_code(matrix, quick=quick)

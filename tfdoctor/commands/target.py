@@ -1,18 +1,20 @@
 """The target that a command is asked about, and the worker that leads to it."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from tfdoctor.base.errors import BadInput
 from tfdoctor.collect.probes.live import LiveTensorFlow
 from tfdoctor.collect.probes.snapshot import take_snapshot
+from tfdoctor.collect.probes.users_code import with_users_code
 from tfdoctor.collect.saved_files import load_snapshot_or_run
 from tfdoctor.collect.target.locate import find_target
 from tfdoctor.collect.target.worker import Limits, Worker
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.measurements import BenchResult, snapshot_of
+from tfdoctor.model.program import ProgramRun
 from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.report.progress import ProgressDisplay
 
@@ -49,6 +51,19 @@ class TargetOptions:
 
     def snapshot(self, matrix: Matrix, *, quick: bool) -> Snapshot:
         return snapshot_of(self.snapshot_or_run(matrix, quick=quick))
+
+    def snapshot_with_users_code(
+        self,
+        matrix: Matrix,
+        *,
+        quick: bool,
+        modules: Sequence[str] = (),
+        run: ProgramRun | None = None,
+    ) -> Snapshot:
+        """Also imports `modules` and, unless `quick`, the packages that build on TensorFlow."""
+        with self.open() as (worker, _):
+            snapshot = take_snapshot(LiveTensorFlow(worker), matrix, quick=quick)
+            return with_users_code(snapshot, worker, matrix, modules, run)
 
     def snapshot_or_run(self, matrix: Matrix, *, quick: bool) -> Snapshot | BenchResult:
         if self.saved is None:

@@ -3,6 +3,7 @@
 from enum import Enum, auto
 
 from tfdoctor.model.facts import Record
+from tfdoctor.model.program import ProgramStep
 from tfdoctor.model.steps import Step
 from tfdoctor.model.trace import Spot
 
@@ -28,4 +29,4 @@ class Symptom(Enum):
     GPU_IDLE = auto()
 
 
-Subject = Step | PackageNamed | CudaPart | Variable | Symptom | Spot
+Subject = Step | PackageNamed | CudaPart | Variable | Symptom | Spot | ProgramStep

@@ -15,6 +15,7 @@ from tfdoctor.model.packages import (
     OutsideFolder,
     Package,
 )
+from tfdoctor.model.program import Dependent, ProgramRun
 from tfdoctor.model.projects import Project
 
 # What `tfdoctor fix` keeps in an environment's folder until a repair is verified.
@@ -127,6 +128,9 @@ class Environment(Record, frozen=True):
     xla_tools: tuple[XlaTool, ...] | Unknown = NOT_RECORDED
     horovod: tuple[Horovod, ...] | Unknown = ()  # One, or none.
     windows: tuple[Windows, ...] | Unknown = ()  # One, or none.
+    # The imports of the packages that build on TensorFlow, each in a process of its own.
+    dependents: tuple[Dependent, ...] = ()
+    program: ProgramRun | None = None  # The command after `--`.
 
     @property
     def python(self) -> Python:
@@ -145,6 +149,20 @@ class Environment(Record, frozen=True):
             return self.tensorflow_package()
         except NotKnown:
             return None
+
+    @property
+    def other_keras_backend(self) -> tuple[str, str] | None:
+        """Who runs Keras on something else than TensorFlow, and on what."""
+        backends: dict[str, str | None] = {}
+        if self.program and self.program.keras_backend:
+            backends["your command"] = self.program.keras_backend
+        else:
+            backends["any script"] = self.live.runtime.keras_backend if self.live.runtime else None
+            for dependent in self.dependents:
+                if isinstance(dependent.run, ProgramRun):
+                    backends[dependent.module] = dependent.run.keras_backend
+        others = ((user, name) for user, name in backends.items() if name and name != "tensorflow")
+        return next(others, None)
 
     def library(self, name: str) -> Library | None:
         """The copy that the loader would take."""

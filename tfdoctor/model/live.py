@@ -10,6 +10,11 @@ from tfdoctor.model.facts import NOT_RECORDED, Record, Unknown, known_or
 from tfdoctor.model.steps import PRODUCT, TRAINING, DeviceStart, ImportOf, OpOn, Step
 
 SIGNALS_OF_A_DAMAGED_LIBRARY = ("SIGBUS", "SIGSEGV")
+# A line with which Python or a package reports an exception, whether or not it goes on.
+PRINTED_ERROR = re.compile(
+    r"(?:\w+\.)*(?:\w+Error|Exception): (?![-\d]|nan)\S"
+    r"|\S.*(?:No module named|cannot import name) '"
+)
 
 
 class Failure(Record, frozen=True):
@@ -84,6 +89,7 @@ class Runtime(Record, frozen=True):
     affinity: int | None = None  # Once it was imported.
     uses_onednn: bool | None = None
     instructions: str | None = None  # What oneDNN picked, in releases that tell.
+    keras_backend: str | None = None  # None for Keras 2, which has only one.
 
 
 class Live(Record, frozen=True):
@@ -140,6 +146,12 @@ class Live(Record, frozen=True):
         return tuple(device for device in known_or(self.devices, ()) if device.failure is None)
 
     @property
+    def working(self) -> set[str]:
+        """The modules that imported, and the devices that computed."""
+        imports = {tried.module for tried in known_or(self.imports, ()) if tried.failure is None}
+        return imports | {device.name for device in self.working_devices}
+
+    @property
     def has_trained(self) -> bool:
         """On every device that TensorFlow lists."""
         tried = [device.further_ops for device in known_or(self.devices, ())]
@@ -148,6 +160,10 @@ class Live(Record, frozen=True):
     @property
     def gpu_works(self) -> bool:
         return any(device.is_gpu for device in self.working_devices)
+
+    def lost_gpu_since(self, earlier: "Live") -> bool:
+        newly_failed = self.failed_gpu_ops.keys() - earlier.failed_gpu_ops.keys()
+        return earlier.gpu_works and (not self.gpu_works or bool(newly_failed))
 
 
 def failure_evidence(failure: Failure) -> list[str]:
@@ -159,7 +175,10 @@ def failure_evidence(failure: Failure) -> list[str]:
     # What Python's fault handler adds is already in the lines above.
     printed = failure.output.partition("Fatal Python error:")[0].strip()
     if failure.how == "crashed" and printed:
-        evidence.append(f"Last printed: {quote(printed.splitlines()[-1])}")
+        *earlier, last = printed.splitlines()
+        evidence.append(f"Last printed: {quote(last)}")
+        if swallowed := next(filter(PRINTED_ERROR.match, earlier), None):
+            evidence.append(f"Printed earlier: {quote(swallowed)}")
     return evidence
 
 

@@ -34,7 +34,7 @@ class Package(Record, frozen=True):
     location: str
     installer: str | None = None
     from_index: bool = True  # False for a local wheel, a URL or an editable install.
-    requires: tuple[str, ...] = ()  # As declared, without the extras that are not for CUDA.
+    requires: tuple[str, ...] = ()  # As declared, without most extras.
     conda_build: str | None = None  # Of conda's TensorFlow. `requires` is then from its record.
 
     def __str__(self) -> str:

@@ -2,8 +2,12 @@
 
 from typing import Literal
 
+from msgspec import field
+
 from tfdoctor.model.document import Document
+from tfdoctor.model.facts import Record
 from tfdoctor.model.findings import Finding, Report, Unchecked
+from tfdoctor.model.program import Ending
 from tfdoctor.model.snapshot import Snapshot
 
 
@@ -19,6 +23,16 @@ class Plan(Document, frozen=True, kw_only=True, tag="plan"):
 Outcome = Literal["nothing-to-do", "left-to-you", "declined", "repaired", "improved", "rolled-back"]
 
 
+class Trial(Record, frozen=True):
+    """One run of the user's program in a scratch environment."""
+
+    what: str
+    pins: tuple[str, ...]
+    ending: Ending | Literal["not-run"]
+    detail: str  # Its error, or why it was not run.
+    seconds: float  # With the install.
+
+
 class Repair(Document, frozen=True, kw_only=True, tag="fix"):
     outcome: Outcome
     reason: str | None
@@ -27,3 +41,8 @@ class Repair(Document, frozen=True, kw_only=True, tag="fix"):
     findings: tuple[Finding, ...]  # What is still wrong.
     unknown: tuple[Unchecked, ...]
     before: Report
+    verified_by: str | None = None  # What was run to earn the outcome.
+    # Those that the user must set. None: must unset.
+    variables: dict[str, str | None] = field(default_factory=dict)
+    pins: tuple[str, ...] = ()  # Of the cure that passed its trial.
+    trials: tuple[Trial, ...] = ()

@@ -2,14 +2,23 @@
 
 from typing import get_args
 
-from tfdoctor.base.wording import count, listing, node_names
+from tfdoctor.base.wording import count, listing, node_names, quote
 from tfdoctor.model.facts import Unknown, known
 from tfdoctor.model.findings import Report, Severity, reaches
+from tfdoctor.model.program import ProgramRun
 from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.steps import TRAINING
-from tfdoctor.report.areas import AREAS, TENSORFLOW, Area, Status, add_facts
+from tfdoctor.report.areas import AREAS, TENSORFLOW, Area, Status, Summary, add_facts
 from tfdoctor.report.findings import add_finding, add_ignored, add_unknown, tally, target_screen
 from tfdoctor.report.screen import STATUS_STYLES, Screen
+
+_ENDINGS = {
+    "passed": "exited with 0",
+    "failed": "failed",
+    "computing": "was still computing",
+    "idle": "was sitting idle",
+}
+_IMPORT_ENDINGS = {"passed": "imported", "failed": "did not import", "untried": "not tried"}
 
 
 def snapshot_screen(snapshot: Snapshot) -> Screen:
@@ -26,15 +35,25 @@ def check_screen(report: Report) -> Screen:
         status = _status(area, summary.status, report)
         labels = [(f"{status:<9}", STATUS_STYLES[status]), (f"{area.name:<12}", "")]
         screen.labelled(labels, summary.text)
+    if (users_code := _users_code(report)) is not None:
+        labels = [
+            (f"{users_code.status:<9}", STATUS_STYLES[users_code.status]),
+            ("Your code   ", ""),
+        ]
+        screen.labelled(labels, users_code.text)
     for finding in report.findings:
         add_finding(screen, finding)
     add_unknown(screen, "Not checked", report.unknown)
     add_ignored(screen, report.ignored)
     is_broken = any(summary.status == "error" for summary in summaries.values())
-    verdict = f"{_verdict(report)}{_on_hardware(report)}: {tally(report.findings)}."
+    subject = f"{_verdict(report)}{_on_hardware(report)}{_on_users_code(report)}"
+    verdict = f"{subject}: {tally(report.findings)}."
     if is_broken and not reaches(report.findings, Severity.ERROR):
         verdict += " The rule for that was left out, waived or made milder."
-    screen.heading(verdict)
+    screen.gap()
+    if (environment := report.snapshot.environment).live.has_trained and not environment.program:
+        screen.paragraph("It fitted a small model. `tfdoctor check -- CMD` tries your own program.")
+    screen.paragraph(verdict, style="bold")
     return screen
 
 
@@ -88,3 +107,44 @@ def _on_hardware(report: Report) -> str:
     if stopped := [name for error in errors for name in error.nodes]:
         return f", but it does not pass on {node_names(stopped)}"
     return f"; nothing known stops it on {node_names(report.hardware)}"
+
+
+def _users_code(report: Report) -> Summary | None:
+    """What was run besides TensorFlow and its companions."""
+    environment = report.snapshot.environment
+    by_ending: dict[str, list[str]] = {}
+    for dependent in environment.dependents:
+        ending = dependent.run.ending if isinstance(dependent.run, ProgramRun) else "untried"
+        by_ending.setdefault(ending, []).append(dependent.module)
+    parts = [
+        f"{listing(modules)} {_IMPORT_ENDINGS[ending]}" for ending, modules in by_ending.items()
+    ]
+    statuses: set[Status] = {"ok"}
+    if "untried" in by_ending:
+        statuses.add("unknown")
+    if "failed" in by_ending:
+        is_named = any(
+            d.is_named and d.module in by_ending["failed"] for d in environment.dependents
+        )
+        statuses.add("error" if is_named else "warning")
+    if run := environment.program:
+        shown = quote(environment.os.shell.command(run.command))
+        parts.insert(0, f"`{shown}` {_ENDINGS[run.ending]} after {run.seconds:.0f} s")
+        statuses.add("error" if run.failure else "ok" if run.ending == "passed" else "unknown")
+    return Summary(min(statuses, key=get_args(Status).index), "; ".join(parts)) if parts else None
+
+
+def _on_users_code(report: Report) -> str:
+    environment = report.snapshot.environment
+    clauses = []
+    if run := environment.program:
+        clauses.append(f"your command {_ENDINGS[run.ending]}")
+    elif failed := [
+        dependent.module
+        for dependent in environment.dependents
+        if isinstance(dependent.run, ProgramRun) and dependent.run.failure
+    ]:
+        clauses.append(f"{listing(failed)} cannot be imported")
+    if backend := environment.other_keras_backend:
+        clauses.append(f"Keras runs on {backend[1]} for {backend[0]}")
+    return "".join(f"; {clause}" for clause in clauses)

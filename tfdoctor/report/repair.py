@@ -1,5 +1,6 @@
 """The screens of `plan` and `fix`."""
 
+from tfdoctor.base.wording import listing
 from tfdoctor.model.plans import Outcome, Plan, Repair
 from tfdoctor.report.findings import add_finding, add_unknown, tally, target_screen
 from tfdoctor.report.screen import Screen, printable
@@ -8,7 +9,7 @@ _OUTCOMES: dict[Outcome, str] = {
     "nothing-to-do": "There is no error to repair. Nothing was changed",
     "left-to-you": "Nothing was changed, so the steps above are yours to take",
     "declined": "Nothing was changed, since you did not agree (--yes skips the question)",
-    "repaired": "Repaired, and verified by a new check",
+    "repaired": "Repaired, and verified by {verified_by}",
     "improved": "Partly repaired. What is left is shown above",
     "rolled-back": "Not repaired. Every file was put back as it was",
 }
@@ -41,11 +42,28 @@ def repair_screen(repair: Repair) -> Screen:
         screen.line("  ", change)
     for finding in repair.findings:
         add_finding(screen, finding)
+    if repair.pins and repair.changes:
+        screen.heading("Keep these pins, so that a later install does not undo it:")
+        screen.line("    ", (" ".join(repair.pins), "cyan"))
     screen.gap()
     if repair.reason is not None:
         first, *rest = repair.reason.splitlines()
         screen.paragraph(f"Why: {first}")
         for line in rest:
             screen.line("  ", line)
-    screen.paragraph(f"{_OUTCOMES[repair.outcome]}: {tally(repair.findings)}.", style="bold")
+    has_run_a_command = repair.before.snapshot.environment.program is not None
+    if repair.changes and not has_run_a_command:
+        screen.paragraph("Your own program was not run. `tfdoctor fix -- CMD` repairs for that.")
+    screen.paragraph(
+        f"{_outcome(repair, has_run_a_command)}: {tally(repair.findings)}.", style="bold"
+    )
     return screen
+
+
+def _outcome(repair: Repair, has_run_a_command: bool) -> str:
+    if has_run_a_command and repair.outcome == "nothing-to-do":
+        return f"Nothing failed on {repair.verified_by}. Nothing was changed"
+    if has_run_a_command and repair.outcome == "improved":
+        with_them = f", with {listing(repair.variables)} set" if repair.variables else ""
+        return f"Improved, and verified by {repair.verified_by}{with_them}"
+    return _OUTCOMES[repair.outcome].format(verified_by=repair.verified_by or "a new check")

@@ -24,6 +24,7 @@ class _Runtime(msgspec.Struct):
     affinity: int | None
     uses_onednn: bool | None
     instructions: int | None
+    keras_backend: str | None
 
 
 def gpus_to_touch(
@@ -146,4 +147,6 @@ class LiveTensorFlow:
             return Runtime(raw)
         bits = raw.instructions or 0
         names = (name for name, mask in _ONEDNN_SETS.items() if bits & mask == mask)
-        return Runtime(raw.pools, raw.affinity, raw.uses_onednn, next(names, None))
+        return Runtime(
+            raw.pools, raw.affinity, raw.uses_onednn, next(names, None), raw.keras_backend
+        )

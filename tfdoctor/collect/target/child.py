@@ -37,9 +37,10 @@ class Child:
         take_messages: TakeMessages = bytes,
         folder: str | None = None,
         variables: Mapping[str, str] | None = None,
+        output: "BoundedOutput | None" = None,
     ) -> None:
         """`take_messages` is given whole lines of stdout, and returns what is only output."""
-        self.output = BoundedOutput()
+        self.output = output or BoundedOutput()
         self._input: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._ending = threading.Lock()
         self._ended = False

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from tfdoctor.in_target.worker import cpuid as cpuid
     from tfdoctor.in_target.worker import cuda_files as cuda_files
     from tfdoctor.in_target.worker import cuda_loading as cuda_loading
+    from tfdoctor.in_target.worker import dependents as dependents
     from tfdoctor.in_target.worker import horovod as horovod
     from tfdoctor.in_target.worker import installation as installation
     from tfdoctor.in_target.worker import interpreter as interpreter

@@ -33,11 +33,17 @@ def diagnose(
 
 
 def as_report(diagnosis: Diagnosis, snapshot: Snapshot, matrix: Matrix) -> Report:
-    unread = unread_facts(unknown_facts(snapshot), diagnosis.unchecked)
+    untried = [
+        Unchecked(f"`import {dependent.module}`", dependent.run.why)
+        for dependent in snapshot.environment.dependents
+        if isinstance(dependent.run, Unknown)
+    ]
+    unchecked = [*diagnosis.unchecked, *untried]
+    unread = unread_facts(unknown_facts(snapshot), unchecked)
     return Report(
         matrix_date=matrix.date,
         findings=diagnosis.findings,
-        unknown=tuple(dict.fromkeys([*diagnosis.unchecked, *unread])),
+        unknown=tuple(dict.fromkeys([*unchecked, *unread])),
         snapshot=snapshot,
     )
 

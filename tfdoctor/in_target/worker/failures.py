@@ -18,15 +18,22 @@ def is_patients(frame: FrameType) -> bool:
 
 def describe(error: BaseException) -> dict[str, object]:
     real = _unwrap(error)
-    frames = _frames(error) + (_frames(real) if real is not error else [])
-    if isinstance(real, SyntaxError) and real.filename:
-        frames.append((real.filename, real.lineno or 0))
+    frames = stack(error)
     return {
         "message": _message(real),
         "earlier": [_message(earlier) for earlier in _chain(real)],
         "location": "{}:{}".format(*frames[-1]) if frames else None,
         "files": list(dict.fromkeys(file for file, _ in reversed(frames)))[:_MOST_FILES],
     }
+
+
+def stack(error: BaseException) -> list[tuple[str, int]]:
+    """The files and lines that led to it, the outermost first."""
+    real = _unwrap(error)
+    frames = _frames(error) + (_frames(real) if real is not error else [])
+    if isinstance(real, SyntaxError) and real.filename:
+        frames.append((real.filename, real.lineno or 0))
+    return frames
 
 
 def _chain(error: BaseException) -> list[BaseException]:

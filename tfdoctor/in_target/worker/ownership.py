@@ -34,6 +34,24 @@ def owners(files: list[str]) -> list[dict[str, object]]:
     return found
 
 
+def inventory() -> list[dict[str, object]]:
+    """What each package holds, and the parts of its metadata that a snapshot leaves out."""
+    found: list[dict[str, object]] = []
+    for folder, entry in packages.metadata_entries():
+        names = [name for name, _, _ in _records(folder, entry)]
+        found.append(
+            {
+                "folder": folder,
+                "entry": entry,
+                "modules": sorted(set(map(_module_of, names or _guessed_names(folder, entry, [])))),
+                "is_compiled": any(not name.endswith(".py") for name in names),
+                "headers": packages.headers(os.path.join(folder, entry)),
+                "direct_url": read_text(os.path.join(folder, entry, "direct_url.json")),
+            }
+        )
+    return found
+
+
 def _guessed_names(folder: str, entry: str, paths: list[str]) -> list[str]:
     """Without a record: its top-level modules, and those of `paths` that lie in them."""
     listed = (read_text(os.path.join(folder, entry, "top_level.txt")) or "").split()

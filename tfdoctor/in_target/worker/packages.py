@@ -14,6 +14,10 @@ from . import user_path
 from .files import names_in, read_bytes, read_text
 
 _HEADERS = ("name:", "version:", "requires-dist:")
+# The one that brings CUDA, and those with which a package says that it builds on TensorFlow.
+_KEPT_EXTRAS = re.compile(
+    r"and-cuda|: *(?:tensorflow|keras)\b.*extra == .(?:tensorflow|tf2?|keras)['\"]"
+)
 
 
 def installed() -> list[dict[str, object]]:
@@ -43,23 +47,26 @@ def _distinct_folders() -> list[str]:
         return [entry for entry in user_path.entries if os.path.isdir(entry)]
 
 
-def _describe(folder: str, entry: str) -> dict[str, object]:
-    path = os.path.join(folder, entry)
+def headers(path: str) -> list[str]:
+    """A package's name, version and requirements, as its metadata spells them."""
     metadata = (
         read_text(os.path.join(path, "METADATA"))
         or read_text(os.path.join(path, "PKG-INFO"))
         or read_text(path)
         or ""
     )
-    headers = metadata.partition("\n\n")[0].splitlines()
+    lines = metadata.partition("\n\n")[0].splitlines()
+    return [line for line in lines if line.lower().startswith(_HEADERS)]
+
+
+def _describe(folder: str, entry: str) -> dict[str, object]:
+    path = os.path.join(folder, entry)
     return {
         "folder": folder,
         "entry": entry,
         "path": path,
         "headers": [
-            line
-            for line in headers
-            if line.lower().startswith(_HEADERS) and ("extra ==" not in line or "and-cuda" in line)
+            line for line in headers(path) if "extra ==" not in line or _KEPT_EXTRAS.search(line)
         ],
         "installer": read_text(os.path.join(path, "INSTALLER")),
         "has_direct_url": os.path.exists(os.path.join(path, "direct_url.json")),

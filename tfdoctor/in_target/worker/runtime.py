@@ -28,7 +28,9 @@ def describe() -> dict[str, object]:
     paths = _loaded_libraries()
     port = sys.modules.get("tensorflow.python.util._pywrap_util_port")
     ours = [path for path in paths if "libtensorflow_cc" in path]
+    keras = sys.modules.get("keras.src.backend.config")
     return {
+        "keras_backend": keras.backend() if keras else None,
         "pools": [
             {
                 "kind": kind,

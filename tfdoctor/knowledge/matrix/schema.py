@@ -23,6 +23,7 @@ class Release(Entry, frozen=True):
     cuda: Version | None = None
     cudnn: Version | None = None
     compute_capabilities: tuple[Version, ...] = ()
+    numpy_api: Version | None = None  # The oldest NumPy that its binaries accept, if they say.
     declares: dict[str, SpecifierSet] = field(default_factory=dict)
 
 
@@ -32,7 +33,7 @@ class Limit(Entry, frozen=True):
     versions: SpecifierSet
     why: str
     source: str
-    breaks: str = "tensorflow"  # The import that fails outside `versions`.
+    breaks: str = "tensorflow"  # The import that fails outside `versions`, or "training".
     undeclared: bool = False
     unless: dict[str, tuple[str, ...]] = field(default_factory=dict)
 

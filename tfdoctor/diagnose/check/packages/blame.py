@@ -8,7 +8,7 @@ from tfdoctor.model.facts import known
 from tfdoctor.model.live import Failure
 from tfdoctor.model.packages import Package
 from tfdoctor.model.requirements import admits
-from tfdoctor.model.steps import ImportOf
+from tfdoctor.model.steps import TRAINING, ImportOf
 
 VERSIONS = "package versions"
 START_AFRESH = "Uninstall every TensorFlow, delete what is left of its folder, and install one."
@@ -40,14 +40,16 @@ def wants_legacy_keras(environment: Environment) -> bool:
 
 
 def broken_limits(snapshot: Snapshot, matrix: Matrix) -> dict[str, tuple[Package, Limit]]:
-    """By package. An import that worked outranks the matrix."""
+    """By package. A step that worked outranks the matrix."""
     environment = snapshot.environment
     if (tensorflow := environment.tensorflow_package()) is None:
         return {}
     broken = {}
     for name, limit in limits_in_force(snapshot, matrix, tensorflow).items():
         package = environment.package(name)
-        is_waived = environment.live.imported(limit.breaks) or any(
+        live = environment.live
+        has_worked = live.has_trained if limit.breaks == TRAINING else live.imported(limit.breaks)
+        is_waived = has_worked or any(
             environment.variables.get(variable.upper()) in values
             for variable, values in limit.unless.items()
         )

@@ -1,6 +1,6 @@
 """NumPy, protobuf and whatever else TensorFlow works with only within a range."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from packaging.specifiers import SpecifierSet
 
@@ -12,6 +12,7 @@ from tfdoctor.knowledge.signatures.load import signatures_of
 from tfdoctor.knowledge.signatures.matching import Match, match
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS, Package
 from tfdoctor.model.requirements import admits, declared, overlap
+from tfdoctor.model.steps import TRAINING, OpOn, Step
 
 _WITH_A_RULE_OF_THEIR_OWN = ("numpy", "protobuf", "keras")
 
@@ -19,10 +20,10 @@ _WITH_A_RULE_OF_THEIR_OWN = ("numpy", "protobuf", "keras")
 @rule("packages.numpy-abi", Severity.ERROR, checks=VERSIONS)
 @usual_fix("Install an older NumPy, or upgrade that package.")
 def numpy_abi(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
-    """TensorFlow, or a package that it imports, was built for an older NumPy.
+    """TensorFlow, or a package that it imports, was built for another NumPy.
 
-    Compiled extensions use NumPy's binary interface. Many releases declare no upper limit, so
-    `pip check` passes and the import still fails. Where TensorFlow itself suits this NumPy, the
+    Compiled extensions use NumPy's binary interface. Many releases declare too wide a range, so
+    `pip check` passes and it still fails. Where TensorFlow itself suits this NumPy, the
     culprit is the package that does not.
     """
     yield from outside_limit("numpy", snapshot, matrix)
@@ -52,6 +53,13 @@ def other_limits(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
 def outside_limit(name: str, snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     if broken := broken_limits(snapshot, matrix).get(name):
         package, limit = broken
+        at_stake: Sequence[Step] = with_same_failure(snapshot.environment, limit.breaks)
+        if limit.breaks == TRAINING:  # So does whatever else hands it an array.
+            failures = snapshot.environment.live.failures
+            at_stake = [step for step, failure in failures.items() if failure.how == "crashed"]
+            at_stake += [
+                step for step in failures if isinstance(step, OpOn) and step.op == TRAINING
+            ]
         yield Problem(
             title=f"{snapshot.environment.tensorflow_package()} cannot run with {package}",
             evidence=[f"It needs {name}{limit.versions}. {limit.why}"],
@@ -60,7 +68,7 @@ def outside_limit(name: str, snapshot: Snapshot, matrix: Matrix) -> Iterator[Pro
                 f"Install a {name} that fits.", {name: limit.versions}, snapshot, matrix
             ),
             subject=PackageNamed(name),
-            accounts_for=with_same_failure(snapshot.environment, limit.breaks),
+            accounts_for=at_stake,
         )
 
 

@@ -1,0 +1,160 @@
+"""Runs uv, as the resolver and to make scratch environments."""
+
+import datetime
+import os
+import re
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from uv import find_uv_bin
+
+from tfdoctor.base import toml
+from tfdoctor.collect.index.settings import IndexSettings
+from tfdoctor.collect.installer import signals_ignored
+from tfdoctor.collect.target.child import Child
+from tfdoctor.model.packages import normalised
+from tfdoctor.model.resolving import IndexUnusable, NoSolution, Question, Upload
+
+_RESOLVE_SECONDS = 300
+_INSTALL_SECONDS = 1800
+_FIRST_ANSWER_SECONDS = 10
+_PIN = re.compile(r"^([\w.-]+)==(\S+)", re.MULTILINE)
+_NO_NETWORK = re.compile(r"error sending request|Failed to fetch|Request failed after|Network conn")
+_FULL_DISK = re.compile(r"No space left on device|Disk quota exceeded|not enough space")
+# They would make uv change another environment, or answer another question than was asked.
+_MISLEADING = ("UV_PYTHON", "UV_SYSTEM_PYTHON", "UV_EXCLUDE_NEWER", "UV_OVERRIDE", "UV_RESOLUTION")
+
+
+class Uv:
+    """A `Resolver`. `platform` is uv's name for another machine's."""
+
+    def __init__(self, settings: IndexSettings, python: str, platform: str | None = None) -> None:
+        self._settings = settings
+        self._platform = ["--python-platform", platform] if platform else []
+        self.builders = {"": python}  # By version, the Pythons with which it may build a package.
+        self._uploads: dict[tuple[str, str, bool, bool], Upload | None] = {}
+
+    def require_an_index(self) -> None:
+        """Fails quickly, where a resolution would wait and try again."""
+        options = ["--no-deps", "--no-build", "--refresh-package", "tensorflow"]
+        try:
+            self._compile({"": ["tensorflow"]}, "", options, patience=_FIRST_ANSWER_SECONDS)
+        except NoSolution:
+            return
+
+    def resolve(self, question: Question) -> dict[str, str]:
+        files = {
+            "": question.requirements,
+            "--constraints": question.constraints,
+            "--overrides": question.overrides,
+            "--excludes": question.excluded,
+            "--output-file": [f"{name}=={version}" for name, version in question.preferred.items()],
+        }
+        options = [f"--only-binary={name}" for name in question.only_wheels]
+        if question.as_of is not None:
+            options.append(f"--exclude-newer={question.as_of}T23:59:59Z")
+        if not question.with_dependencies:
+            options.append("--no-deps")
+        answer = self._compile(files, question.python, options)
+        return {normalised(name): version for name, version in _PIN.findall(answer)}
+
+    def upload(
+        self, requirement: str, python: str, *, oldest: bool = False, only_wheels: bool = False
+    ) -> Upload | None:
+        key = (requirement, python, oldest, only_wheels)
+        if key not in self._uploads:
+            options = ["--no-deps", "--format=pylock.toml"]
+            options += ["--resolution=lowest"] if oldest else []
+            options += ["--no-build"] if only_wheels else []
+            # A limit on the date passes over the copies in an index that gives no dates.
+            dated = self._find(requirement, python, [*options, "--exclude-newer=2999-01-01"])
+            self._uploads[key] = dated or self._find(requirement, python, options)
+        return self._uploads[key]
+
+    def make_environment(self, folder: Path, python: str) -> None:
+        self._run(["venv", "--no-project", "--python", python, str(folder)], _RESOLVE_SECONDS)
+
+    def install(self, python: Path, requirements: Sequence[str]) -> None:
+        """Exactly these, without their dependencies."""
+        options = ["--python", str(python), "--no-deps", "--reinstall", *self._settings.options]
+        self._run(["pip", "install", *options, *requirements], _INSTALL_SECONDS)
+
+    def uninstall(self, python: Path, names: Sequence[str]) -> None:
+        self._run(["pip", "uninstall", "--python", str(python), *names], _INSTALL_SECONDS)
+
+    def _find(self, requirement: str, python: str, options: Sequence[str]) -> Upload | None:
+        try:
+            (package,) = toml.loads(self._compile({"": [requirement]}, python, options))["packages"]
+        except NoSolution:
+            return None
+        files = [*package.get("wheels", ()), package.get("sdist", {})]
+        times: list[datetime.datetime] = [f["upload-time"] for f in files if "upload-time" in f]
+        return Upload(package["version"], min(times).date() if times else None)
+
+    def _compile(
+        self,
+        files: dict[str, Sequence[str]],
+        python: str,
+        options: Sequence[str],
+        patience: float | None = None,
+    ) -> str:
+        """`files` has the lines of each file, by the option that names it."""
+        builder = self.builders.get(python, self.builders[""])
+        words = ["pip", "compile", "--no-header", "--no-annotate", "--python", builder]
+        words += ["--python-version", python] if python else []
+        words += [*self._platform, *self._settings.options, *options]
+        with tempfile.TemporaryDirectory(prefix="tfdoctor-") as folder:
+            is_a_lock = "--format=pylock.toml" in options
+            answer = Path(folder, "pylock.toml" if is_a_lock else "answer.txt")
+            for option, lines in files.items():
+                if lines or not option:
+                    path = answer if option == "--output-file" else Path(folder, f"in{option}.txt")
+                    path.write_text("\n".join(lines), "utf-8")
+                    words += (
+                        [] if path is answer else [option, str(path)] if option else [str(path)]
+                    )
+            self._run(
+                [*words, "--output-file", str(answer)], patience or _RESOLVE_SECONDS, patience
+            )
+            return answer.read_text("utf-8")
+
+    def _run(self, words: Sequence[str], limit: float, patience: float | None = None) -> None:
+        variables = {name: value for name, value in os.environ.items() if name not in _MISLEADING}
+        variables |= {
+            **self._settings.variables(),
+            "UV_PYTHON_DOWNLOADS": "never",
+            "UV_NO_WRAP": "1",
+        }
+        if patience is not None:
+            variables |= {"UV_HTTP_RETRIES": "0", "UV_HTTP_TIMEOUT": f"{patience / 2:.0f}"}
+        status, said = _run([*words, "--quiet", "--color=never"], variables, limit)
+        if status == 0:
+            return None
+        if _FULL_DISK.search(said):
+            raise IndexUnusable("the disk is full")
+        if status is None:
+            problem = f"uv had not finished after {limit:g} s"
+            raise IndexUnusable(problem) if patience else NoSolution(problem)
+        if _NO_NETWORK.search(said) and "Failed to build" not in said:
+            if self._settings.drop_extra_index_in(said):
+                return self._run(words, limit, patience)
+            raise IndexUnusable(f"the package index cannot be reached: {said.splitlines()[0]}")
+        raise NoSolution(said)
+
+
+def _run(words: Sequence[str], variables: dict[str, str], limit: float) -> tuple[int | None, str]:
+    # From an empty folder, where no project's settings reach it.
+    with tempfile.TemporaryDirectory(prefix="tfdoctor-") as folder:
+        try:
+            child = Child([find_uv_bin(), *words], folder=folder, variables=variables)
+        except OSError as error:
+            raise IndexUnusable(f"uv, which comes with tfdoctor, does not start: {error}") from None
+        try:
+            child.close_input()
+            child.wait(limit)
+            status = child.exit_status()
+        finally:
+            with signals_ignored():
+                child.end(idle=False)
+    return status, child.output.text()

@@ -1,0 +1,1 @@
+"""Runs the user's own command, and says how it ended."""
