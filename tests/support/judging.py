@@ -10,6 +10,7 @@ from tfdoctor.collect.tune.knobs import axes_for
 from tfdoctor.collect.tune.outcome import outcome
 from tfdoctor.collect.tune.runs import Goal, RanOutOfTime
 from tfdoctor.collect.tune.tuner import Tuner
+from tfdoctor.commands.plan import read_wishes
 from tfdoctor.commands.scale import read_scaling
 from tfdoctor.diagnose import bench
 from tfdoctor.diagnose.check.verdict import diagnose
@@ -57,7 +58,8 @@ def explained(log, snapshot=None, name="log"):
 
 def plan(snapshot, *packages):
     """`plan`."""
-    return make_plan(packages, snapshot, shipped_matrix())
+    wishes, _ = read_wishes(packages, [], shipped_matrix())
+    return make_plan(wishes, snapshot, shipped_matrix())
 
 
 def advice_for(result):

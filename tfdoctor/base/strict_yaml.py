@@ -22,28 +22,39 @@ _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 def load_yaml(path: Path, wanted: type[T]) -> T:
-    reader = _Reader(path)
+    document, lines = yaml_with_lines(read_text(path, MAX_YAML_MIB), path)
     try:
-        return msgspec.convert(reader.document(), wanted, strict=False, dec_hook=_from_text)
+        return msgspec.convert(document, wanted, strict=False, dec_hook=_from_text)
+    except msgspec.ValidationError as error:
+        raise _refusal(path, *_locate(str(error), lines, wanted)) from None
+
+
+def yaml_with_lines(text: str, path: Path) -> tuple[object, dict[Place, int]]:
+    """Every value is text, and every key is in lower case."""
+    reader = _Reader(text, path)
+    try:
+        return reader.document(), reader.lines
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise reader.refusal(line, f"this is not YAML: {error.problem}") from None
     except yaml.YAMLError as error:
         raise BadInput(f"{path} is not YAML: {str(error).splitlines()[0]}.") from None
-    except msgspec.ValidationError as error:
-        raise reader.refusal(*_locate(str(error), reader.lines, wanted)) from None
+
+
+def _refusal(path: Path, line: int, message: str) -> BadInput:
+    return BadInput(f"{path}, line {line}: {message.rstrip('.')}.")
 
 
 class _Reader:
     """Builds from events. PyYAML's own builder takes repeated keys, and deep nesting crashes it."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, text: str, path: Path) -> None:
         self._path = path
-        self._events = yaml.parse(read_text(path, MAX_YAML_MIB), Loader=_LOADER)
+        self._events = yaml.parse(text, Loader=_LOADER)
         self.lines: dict[Place, int] = {(): 1}
 
     def refusal(self, line: int, message: str) -> BadInput:
-        return BadInput(f"{self._path}, line {line}: {message.rstrip('.')}.")
+        return _refusal(self._path, line, message)
 
     def document(self) -> object:
         starts = (event for event in self._events if isinstance(event, yaml.DocumentStartEvent))

@@ -1,8 +1,11 @@
+import datetime
+from pathlib import Path
+
 import click
 
-from tfdoctor.cli.options import OutputOptions, output_options
+from tfdoctor.cli.options import OutputOptions, file_option, output_options
 from tfdoctor.cli.target_options import matrix_option, snapshot_option, target_options
-from tfdoctor.commands.plan import run_plan
+from tfdoctor.commands.plan import read_wishes, run_plan
 from tfdoctor.commands.target import TargetOptions
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.report.destination import Destination
@@ -12,12 +15,33 @@ from tfdoctor.report.stderr import tell
 
 @click.command()
 @click.argument("packages", nargs=-1, metavar="[PACKAGE]...")
+@file_option(
+    "-r",
+    "--requirements",
+    "files",
+    multiple=True,
+    help="Also what this lists: a requirements.txt, pyproject.toml or environment.yml, or the "
+    "output of `pip list` or `conda list`. Repeatable; - is standard input.",
+)
+@click.option(
+    "--as-of",
+    type=click.DateTime(["%Y-%m-%d"]),
+    metavar="DATE",
+    help="Take no release from after this day, such as 2023-06-30.",
+)
+@click.option("--offline", is_flag=True, help="Ask no package index; go by the matrix alone.")
 @snapshot_option
 @matrix_option
 @target_options
 @output_options
 def plan(
-    packages: tuple[str, ...], matrix: Matrix, target: TargetOptions, output: OutputOptions
+    packages: tuple[str, ...],
+    files: tuple[Path, ...],
+    as_of: datetime.datetime | None,
+    offline: bool,
+    matrix: Matrix,
+    target: TargetOptions,
+    output: OutputOptions,
 ) -> int:
     """Choose the newest TensorFlow that works here with these packages.
 
@@ -27,8 +51,11 @@ def plan(
     Example:
       tfdoctor plan tensorflow-probability --output requirements.txt
     """
-    destination = output.destination()
-    chosen = run_plan(packages, target, matrix)
+    if as_of and offline:
+        raise click.UsageError("--as-of needs the index's dates: leave out --offline.")
+    wishes, included = read_wishes(packages, files, matrix)
+    destination = output.destination(*included)
+    chosen = run_plan(wishes, target, matrix, as_of=as_of and as_of.date(), offline=offline)
     text = requirements_file(chosen)
     if not chosen.requirements and destination.saved_form == "text":
         destination = Destination(output.form, None)  # An empty file would replace a good one.

@@ -14,9 +14,11 @@ Ranges = dict[str, SpecifierSet]
 
 
 def limits_for(tensorflow: str, matrix: Matrix, variables: Mapping[str, str | None]) -> Ranges:
+    """Those of the oldest release that the matrix has hold for older ones too."""
+    release = max(Version(tensorflow), matrix.oldest_tensorflow)
     return {
         name: limit.versions
-        for name, limit in matrix.limits_of(Version(tensorflow)).items()
+        for name, limit in matrix.limits_of(release).items()
         if not any(variables.get(key.upper()) in values for key, values in limit.unless.items())
     }
 
@@ -44,3 +46,13 @@ def resolve_within(
 
 def constrained(question: Question, *constraints: str) -> Question:
     return replace(question, constraints=[*question.constraints, *constraints])
+
+
+def keras_2_of(tensorflow: str) -> Ranges:
+    """The Keras that was made for it. Before 2.7, TensorFlow declares none, or too wide a range."""
+    release = minor(Version(tensorflow))
+    if release >= Version("2.7"):
+        return {}
+    if release == Version("2.6"):
+        return dict.fromkeys(("keras", "tensorflow-estimator"), SpecifierSet("==2.6.*"))
+    return {"keras": SpecifierSet("<2.5" if release >= Version("2.2") else "<2.4")}

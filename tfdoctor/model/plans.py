@@ -18,6 +18,8 @@ class Plan(Document, frozen=True, kw_only=True, tag="plan"):
     findings: tuple[Finding, ...]
     unknown: tuple[Unchecked, ...]
     snapshot: Snapshot
+    is_resolved: bool = False  # A resolver found that `requirements` install together.
+    left_out: tuple[Unchecked, ...] = ()  # Lines of the user's files. They are in `unknown` too.
 
 
 Outcome = Literal["nothing-to-do", "left-to-you", "declined", "repaired", "improved", "rolled-back"]

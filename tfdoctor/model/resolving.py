@@ -18,7 +18,10 @@ class Question:
     preferred: Mapping[str, str] = field(default_factory=dict)  # Versions to keep if possible.
     as_of: datetime.date | None = None
     only_wheels: Sequence[str] = ()  # The packages that may not be built from source.
+    # These may come as source, which is then not built: their own needs stay unknown.
+    unbuilt: Sequence[str] = ()
     with_dependencies: bool = True
+    wants_oldest: bool = False  # Of those in `requirements`.
 
 
 class Upload(NamedTuple):

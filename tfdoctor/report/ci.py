@@ -83,7 +83,9 @@ def _github(findings: Sequence[Finding], screen: Screen) -> str:
     for finding in findings:
         message = escaped(f"{printable(finding.title)}\n{_body(finding)}")
         title = escaped(printable(finding.rule), ":,")
-        lines.append(f"::{_ANNOTATIONS[finding.severity]} title={title}::{message}")
+        file, _, line = (finding.location or "").rpartition(":")
+        place = f",file={escaped(printable(file), ':,')},line={line}" if line.isdecimal() else ""
+        lines.append(f"::{_ANNOTATIONS[finding.severity]} title={title}{place}::{message}")
     return "\n".join(lines) + "\n"
 
 

@@ -27,13 +27,23 @@ def plan_screen(plan: Plan) -> Screen:
     for finding in plan.findings:
         add_finding(screen, finding)
     add_unknown(screen, "Not checked", plan.unknown)
+    screen.heading(f"{_plan_verdict(plan)}: {tally(plan.findings)}.")
     return screen
+
+
+def _plan_verdict(plan: Plan) -> str:
+    if not plan.requirements:
+        return "There is no plan"
+    if plan.is_resolved:
+        return "Resolved: these install together. Nothing was installed or run"
+    return "Not resolved in full, so these may not install together"
 
 
 def requirements_file(plan: Plan) -> str:
     python = plan.snapshot.environment.python.version
     heading = f"# From `tfdoctor plan`, for Python {python}; matrix of {plan.matrix_date}."
-    return "".join(printable(line) + "\n" for line in (heading, *plan.requirements))
+    notes = [f"# Left out: {entry.what} ({entry.why})." for entry in plan.left_out]
+    return "".join(printable(line) + "\n" for line in (heading, *plan.requirements, *notes))
 
 
 def repair_screen(repair: Repair) -> Screen:

@@ -12,6 +12,7 @@ from tfdoctor.base.command_log import log_command
 
 _SECTIONS = ("global", "install", ":env:")  # A later one wins.
 _SETTING = re.compile(r"^([\w:]+)\.([\w-]+)=('.*'|\".*\")$", re.MULTILINE)
+_PIPS_DEFAULT = "https://pypi.org/simple"
 _LIMIT_SECONDS = 30
 
 
@@ -27,14 +28,20 @@ class IndexSettings:
         is_off = self.by_name.get("no-index", "").lower() in ("1", "true", "yes", "on")
         return ["--no-index"] if is_off else []
 
+    @property
+    def constraint_files(self) -> list[str]:
+        return [os.path.abspath(file) for file in self.words("constraint") if os.path.isfile(file)]
+
     def variables(self) -> dict[str, str]:
         """Not options: a URL may hold a password, which any user could read in `ps`."""
         links = (link for link in self.words("find-links") if "://" in link or os.path.exists(link))
+        main, extras = self.by_name.get("index-url"), self.words("extra-index-url")
         values = {
-            "UV_DEFAULT_INDEX": self.by_name.get("index-url"),
-            "UV_INDEX": " ".join(self.words("extra-index-url")),
+            "UV_DEFAULT_INDEX": main,
+            # The main one first: uv looks only there for a version that it is told to prefer.
+            "UV_INDEX": " ".join([main or _PIPS_DEFAULT, *extras]) if extras else None,
             # As pip does, take the best version of all indexes.
-            "UV_INDEX_STRATEGY": "unsafe-best-match" if self.words("extra-index-url") else None,
+            "UV_INDEX_STRATEGY": "unsafe-best-match" if extras else None,
             "UV_FIND_LINKS": ",".join(links),
             "UV_INSECURE_HOST": " ".join(self.words("trusted-host")),
             "SSL_CERT_FILE": self.by_name.get("cert"),

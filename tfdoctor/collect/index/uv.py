@@ -19,6 +19,7 @@ from tfdoctor.model.resolving import IndexUnusable, NoSolution, Question, Upload
 _RESOLVE_SECONDS = 300
 _INSTALL_SECONDS = 1800
 _FIRST_ANSWER_SECONDS = 10
+_AS_A_LOCK = "--format=pylock.toml"  # The one form that has the dates.
 _PIN = re.compile(r"^([\w.-]+)==(\S+)", re.MULTILINE)
 _NO_NETWORK = re.compile(r"error sending request|Failed to fetch|Request failed after|Network conn")
 _FULL_DISK = re.compile(r"No space left on device|Disk quota exceeded|not enough space")
@@ -56,7 +57,12 @@ class Uv:
             options.append(f"--exclude-newer={question.as_of}T23:59:59Z")
         if not question.with_dependencies:
             options.append("--no-deps")
-        answer = self._compile(files, question.python, options)
+        if question.wants_oldest:
+            options.append("--resolution=lowest-direct")
+        options += [f"--no-binary={name}" for name in question.unbuilt]
+        # With its metadata given, uv has no reason to build a package.
+        entries = (f'[[dependency-metadata]]\nname = "{name}"\n' for name in question.unbuilt)
+        answer = self._compile(files, question.python, options, "".join(entries))
         return {normalised(name): version for name, version in _PIN.findall(answer)}
 
     def upload(
@@ -64,7 +70,7 @@ class Uv:
     ) -> Upload | None:
         key = (requirement, python, oldest, only_wheels)
         if key not in self._uploads:
-            options = ["--no-deps", "--format=pylock.toml"]
+            options = ["--no-deps", _AS_A_LOCK]
             options += ["--resolution=lowest"] if oldest else []
             options += ["--no-build"] if only_wheels else []
             # A limit on the date passes over the copies in an index that gives no dates.
@@ -97,6 +103,7 @@ class Uv:
         files: dict[str, Sequence[str]],
         python: str,
         options: Sequence[str],
+        settings: str = "",
         patience: float | None = None,
     ) -> str:
         """`files` has the lines of each file, by the option that names it."""
@@ -104,19 +111,18 @@ class Uv:
         words = ["pip", "compile", "--no-header", "--no-annotate", "--python", builder]
         words += ["--python-version", python] if python else []
         words += [*self._platform, *self._settings.options, *options]
+        words += [f"--constraints={file}" for file in self._settings.constraint_files]
         with tempfile.TemporaryDirectory(prefix="tfdoctor-") as folder:
-            is_a_lock = "--format=pylock.toml" in options
-            answer = Path(folder, "pylock.toml" if is_a_lock else "answer.txt")
+            answer = Path(folder, "pylock.toml" if _AS_A_LOCK in options else "answer.txt")
             for option, lines in files.items():
-                if lines or not option:
-                    path = answer if option == "--output-file" else Path(folder, f"in{option}.txt")
-                    path.write_text("\n".join(lines), "utf-8")
-                    words += (
-                        [] if path is answer else [option, str(path)] if option else [str(path)]
-                    )
-            self._run(
-                [*words, "--output-file", str(answer)], patience or _RESOLVE_SECONDS, patience
-            )
+                if option == "--output-file":  # uv keeps the versions that it finds there.
+                    answer.write_text("\n".join(lines), "utf-8")
+                elif lines or not option:
+                    Path(folder, f"in{option}.txt").write_text("\n".join(lines), "utf-8")
+                    words += filter(None, [option, f"in{option}.txt"])
+            Path(folder, "uv.toml").write_text(settings, "utf-8")
+            words += ["--output-file", answer.name, "--directory", folder]
+            self._run(words, patience or _RESOLVE_SECONDS, patience)
             return answer.read_text("utf-8")
 
     def _run(self, words: Sequence[str], limit: float, patience: float | None = None) -> None:

@@ -10,7 +10,14 @@ from packaging.version import Version
 
 from tfdoctor.diagnose.cure.patient import Patient
 from tfdoctor.diagnose.cure.recipe import ANY, FLAVOURS, LEGACY_KERAS, Recipe, as_resolved
-from tfdoctor.diagnose.fitting import Ranges, constrained, is_within, limits_for, resolve_within
+from tfdoctor.diagnose.fitting import (
+    Ranges,
+    constrained,
+    is_within,
+    keras_2_of,
+    limits_for,
+    resolve_within,
+)
 from tfdoctor.knowledge.matrix.query import paired_versions
 from tfdoctor.model.cures import Cure
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS, normalised
@@ -136,7 +143,7 @@ def _pairs(versions: Mapping[str, str], python: str, patient: Patient) -> Ranges
         return {}
     moved = {name for name, version in versions.items() if patient.versions.get(name) != version}
     release = Version(Version(tensorflow).base_version)
-    ranges = {}
+    ranges = keras_2_of(tensorflow) if "tensorflow" in moved else {}
     for companion in patient.matrix.companions:
         if companion.package in versions and moved & {"tensorflow", companion.package}:
             for paired in paired_versions(companion, release, Version(python), None)[:1]:

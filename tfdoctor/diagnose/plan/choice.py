@@ -1,10 +1,10 @@
 """The newest set of packages that works on a snapshot's machine."""
 
 import difflib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from msgspec.structs import replace
-from packaging.requirements import InvalidRequirement, Requirement
+from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
@@ -12,7 +12,13 @@ from tfdoctor.base.errors import BadInput
 from tfdoctor.diagnose.installers import Change
 from tfdoctor.knowledge.matrix.query import Matrix, minor
 from tfdoctor.knowledge.matrix.schema import Companion, Release
-from tfdoctor.knowledge.matrix.solve import Host, as_requirements, newest_first, newest_fit
+from tfdoctor.knowledge.matrix.solve import (
+    Host,
+    as_requirements,
+    has_wheel,
+    newest_first,
+    newest_fit,
+)
 from tfdoctor.model.facts import Unknown, known_or, parse_version
 from tfdoctor.model.findings import Unchecked
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS, normalised
@@ -22,27 +28,23 @@ from tfdoctor.model.snapshot import Snapshot
 _TYPO_FROM = 0.93  # Most of their names start alike.
 
 
-def parse_packages(packages: Sequence[str]) -> list[Requirement]:
-    requirements = []
-    for text in packages:
-        try:
-            requirement = Requirement(text)
-        except InvalidRequirement:
-            requirement = None
-        if requirement is None or requirement.url or requirement.marker:
-            raise BadInput(f"{text!r} is not a package name, with or without a version range.")
-        requirements.append(requirement)
-    return requirements
-
-
-def _patches_up_to(last: Version) -> SpecifierSet:
-    return SpecifierSet(f"=={minor(last)}.*,<={last.public}")
+def _patches_of(last: Version, with_later_ones: bool) -> SpecifierSet:
+    series = SpecifierSet(f"=={minor(last)}.*")
+    return series if with_later_ones else series & f"<={last.public}"
 
 
 class Choice:
     """What the rules of `plan` judge. `fit` is None where nothing works."""
 
-    def __init__(self, asked: list[Requirement], snapshot: Snapshot, matrix: Matrix) -> None:
+    def __init__(
+        self,
+        asked: list[Requirement],
+        snapshot: Snapshot,
+        matrix: Matrix,
+        *,
+        is_resolved: bool = False,
+    ) -> None:
+        """Where a resolver has a say, it may know a later patch than the matrix does."""
         self.snapshot = snapshot
         self._matrix = matrix
         self.host = Host.of(snapshot)
@@ -64,7 +66,7 @@ class Choice:
             # An earlier patch may declare other ranges.
             release if release.version in self._versions else replace(release, declares={})
             for release in newest_first(matrix)
-            if overlap(self._versions, _patches_up_to(release.version))
+            if overlap(self._versions, _patches_of(release.version, is_resolved))
         ]
         self.asked = {self.name: self._versions, **self.wanted}
         self.gpus = known_or(snapshot.machine.gpus, ()) if self.name == "tensorflow" else ()
@@ -80,6 +82,12 @@ class Choice:
             self.name = "tensorflow"
 
     @property
+    def releases_by_preference(self) -> list[Release]:
+        """Those with a wheel here: first all that reach the GPU, and then the newest."""
+        releases = (release for release in self.releases if has_wheel(release, self.host))
+        return sorted(releases, key=lambda release: not self._reaches_gpu(release))
+
+    @property
     def companions(self) -> list[Companion]:
         return list(filter(None, map(self._matrix.companion, self.fit[1] if self.fit else ())))
 
@@ -88,16 +96,19 @@ class Choice:
         is_x86 = (self.host.platform or "").endswith("x86_64")
         return is_x86 and not isinstance(flags, Unknown) and needed not in flags
 
-    def change(self, requirements: list[str]) -> Change:
-        """Another TensorFlow distribution must go first, or the two would share a folder."""
+    def change(self, requirements: list[str], name: str) -> Change:
+        """Any TensorFlow but `name` must go first, or the two would share a folder."""
         packages = known_or(self.snapshot.environment.packages, ())
         installed = [package for package in packages if package.name in TENSORFLOW_DISTRIBUTIONS]
-        is_in_the_way = any(package.name != self.name for package in installed)
+        is_in_the_way = any(package.name != name for package in installed)
         return Change(requirements, remove=installed if is_in_the_way else ())
 
     def unknown(self) -> Iterator[Unchecked]:
         if isinstance(gpus := self.snapshot.machine.gpus, Unknown):
             yield Unchecked("the GPU", gpus.why)
+
+    def strangers(self) -> Iterator[Unchecked]:
+        """The packages of which only a resolver could tell."""
         companions = [companion.package for companion in self._matrix.companions]
         limited = {limit.package for limit in self._matrix.limits}
         for name in self.wanted:
