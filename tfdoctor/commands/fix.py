@@ -23,7 +23,6 @@ from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.facts import known_or
 from tfdoctor.model.findings import Finding, Report, Severity
 from tfdoctor.model.plans import Outcome, Repair
-from tfdoctor.model.program import ProgramRun
 from tfdoctor.report.findings import add_finding
 from tfdoctor.report.screen import Screen
 from tfdoctor.report.stderr import agrees, tell
@@ -148,7 +147,7 @@ def _what_ran(state: _State) -> str:
     live = environment.live
     modules = [tried.module for tried in known_or(live.imports, ()) if tried.failure is None]
     for dependent in environment.dependents:
-        if isinstance(dependent.run, ProgramRun) and dependent.run.failure is None:
+        if dependent.run and dependent.run.failure is None:
             modules.append(dependent.module)
     steps = [f"importing {listing(modules)}"] if modules else ["a new check"]
     if live.has_trained:

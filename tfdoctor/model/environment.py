@@ -159,7 +159,7 @@ class Environment(Record, frozen=True):
         else:
             backends["any script"] = self.live.runtime.keras_backend if self.live.runtime else None
             for dependent in self.dependents:
-                if isinstance(dependent.run, ProgramRun):
+                if dependent.run:
                     backends[dependent.module] = dependent.run.keras_backend
         others = ((user, name) for user, name in backends.items() if name and name != "tensorflow")
         return next(others, None)

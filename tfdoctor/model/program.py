@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from tfdoctor.model.facts import Record, Unknown
+from tfdoctor.model.facts import Record
 from tfdoctor.model.live import Failure
 
 # "computing" and "idle" say what it was doing when it was ended.
@@ -57,7 +57,8 @@ class Dependent(Record, frozen=True):
     module: str
     package: str | None
     is_named: bool  # By --import.
-    run: ProgramRun | Unknown
+    run: ProgramRun | None = None
+    why_untried: str = ""  # Where there is no run.
 
 
 class ProgramStep(Record, frozen=True):

@@ -5,7 +5,6 @@ from typing import get_args
 from tfdoctor.base.wording import count, listing, node_names, quote
 from tfdoctor.model.facts import Unknown, known
 from tfdoctor.model.findings import Report, Severity, reaches
-from tfdoctor.model.program import ProgramRun
 from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.steps import TRAINING
 from tfdoctor.report.areas import AREAS, TENSORFLOW, Area, Status, Summary, add_facts
@@ -114,7 +113,7 @@ def _users_code(report: Report) -> Summary | None:
     environment = report.snapshot.environment
     by_ending: dict[str, list[str]] = {}
     for dependent in environment.dependents:
-        ending = dependent.run.ending if isinstance(dependent.run, ProgramRun) else "untried"
+        ending = dependent.run.ending if dependent.run else "untried"
         by_ending.setdefault(ending, []).append(dependent.module)
     parts = [
         f"{listing(modules)} {_IMPORT_ENDINGS[ending]}" for ending, modules in by_ending.items()
@@ -142,7 +141,7 @@ def _on_users_code(report: Report) -> str:
     elif failed := [
         dependent.module
         for dependent in environment.dependents
-        if isinstance(dependent.run, ProgramRun) and dependent.run.failure
+        if dependent.run and dependent.run.failure
     ]:
         clauses.append(f"{listing(failed)} cannot be imported")
     if backend := environment.other_keras_backend:

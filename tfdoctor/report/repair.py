@@ -35,7 +35,7 @@ def _plan_verdict(plan: Plan) -> str:
     if not plan.requirements:
         return "There is no plan"
     if plan.is_resolved:
-        return "Resolved: these install together. Nothing was installed or run"
+        return "These install together, by the resolver; nothing was run"
     return "Not resolved in full, so these may not install together"
 
 

@@ -48,7 +48,7 @@ def test_on_a_full_disk_the_result_is_still_shown():
     "arguments",
     [
         ("check", "--snapshot", SNAPSHOT, "--matrix", "mine"),
-        ("plan", "--snapshot", SNAPSHOT, "--matrix", "mine"),
+        ("plan", "--offline", "--snapshot", SNAPSHOT, "--matrix", "mine"),
         ("fix", "--matrix", "mine"),
         ("cluster", "--hostfile", "mine"),
         ("scale", "--hostfile", "mine"),
@@ -65,7 +65,7 @@ def test_no_file_that_the_command_line_names_is_overwritten(arguments):
 
 
 def test_plan_keeps_a_copy_of_a_requirements_file():
-    command = ("plan", "--snapshot", SNAPSHOT, "--output", "requirements.txt")
+    command = ("plan", "--offline", "--snapshot", SNAPSHOT, "--output", "requirements.txt")
     for text, copy in (("mine", "requirements.txt.bak"), ("edited", "requirements.txt.bak1")):
         Path("requirements.txt").write_text(text)
         assert f"is kept as {copy}." in invoke(*command).stderr
@@ -76,6 +76,6 @@ def test_plan_keeps_a_copy_of_a_requirements_file():
 @pytest.mark.parametrize("name", ["requirements.txt", "Environment.YML", "setup.py", "needs"])
 def test_plan_takes_no_files_name_for_a_package(name):
     Path("needs").touch()
-    outcome = invoke("plan", name, "--snapshot", SNAPSHOT)
+    outcome = invoke("plan", "--offline", name, "--snapshot", SNAPSHOT)
     assert (outcome.code, outcome.stdout) == (2, "")
-    assert invoke("plan", "ruamel.yaml", "--snapshot", SNAPSHOT).code == 0
+    assert invoke("plan", "--offline", "ruamel.yaml", "--snapshot", SNAPSHOT).code == 0

@@ -33,7 +33,7 @@ def test_rules_of_an_area_with_a_word():
 def test_explain_describes_a_rule():
     outcome = invoke("explain", "packages.numpy-abi")
     assert outcome.code == 0
-    assert "was built for an older NumPy" in outcome.words
+    assert "was built for another NumPy" in outcome.words
     assert "Reported by `tfdoctor check` and `tfdoctor explain`." in outcome.words
 
 

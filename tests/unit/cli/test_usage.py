@@ -24,7 +24,7 @@ def test_an_unknown_workload():
         (["explain", "gpu"], "`tfdoctor rules gpu`"),
         (["watch", "--", "train.py"], "`python train.py`"),
         (
-            ["plan", "tensorflow-probabilty", "--snapshot", SNAPSHOT],
+            ["plan", "tensorflow-probabilty", "--offline", "--snapshot", SNAPSHOT],
             "did you mean tensorflow-probability?",
         ),
     ],

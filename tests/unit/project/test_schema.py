@@ -23,7 +23,7 @@ def test_the_published_schema_is_current(capsys):
     "command",
     [
         ("check", "--snapshot", BROKEN),
-        ("plan", "--snapshot", BROKEN),
+        ("plan", "--offline", "--snapshot", BROKEN),
         ("compare", "a.json", "a.json"),
         ("cluster", "--from", "."),
     ],

@@ -34,6 +34,7 @@ class Uv:
         self._settings = settings
         self._platform = ["--python-platform", platform] if platform else []
         self.builders = {"": python}  # By version, the Pythons with which it may build a package.
+        self._answers: dict[str, dict[str, str] | NoSolution] = {}
         self._uploads: dict[tuple[str, str, bool, bool], Upload | None] = {}
 
     def require_an_index(self) -> None:
@@ -45,6 +46,17 @@ class Uv:
             return
 
     def resolve(self, question: Question) -> dict[str, str]:
+        key = repr(question)
+        if key not in self._answers:
+            try:
+                self._answers[key] = self._resolve(question)
+            except NoSolution as refusal:
+                self._answers[key] = refusal
+        if isinstance(answer := self._answers[key], NoSolution):
+            raise answer
+        return dict(answer)
+
+    def _resolve(self, question: Question) -> dict[str, str]:
         files = {
             "": question.requirements,
             "--constraints": question.constraints,
@@ -145,7 +157,8 @@ class Uv:
         if _NO_NETWORK.search(said) and "Failed to build" not in said:
             if self._settings.drop_extra_index_in(said):
                 return self._run(words, limit, patience)
-            raise IndexUnusable(f"the package index cannot be reached: {said.splitlines()[0]}")
+            reason = said.splitlines()[0].removeprefix("error: ")
+            raise IndexUnusable(f"the package index cannot be reached: {reason}")
         raise NoSolution(said)
 
 

@@ -4,6 +4,8 @@ import re
 import time
 from collections.abc import Iterable, Sequence
 
+from msgspec.structs import replace
+
 from tfdoctor.base.privacy import scrub
 from tfdoctor.collect.program.attribution import attributed
 from tfdoctor.collect.program.output import Remarks, failure_in
@@ -11,7 +13,6 @@ from tfdoctor.collect.target import jobs
 from tfdoctor.collect.target.connection import JobFailed
 from tfdoctor.collect.target.worker import Worker
 from tfdoctor.in_target.worker.dependents import BACKEND_MARKER
-from tfdoctor.model.facts import Unknown
 from tfdoctor.model.inventory import Inventory
 from tfdoctor.model.packages import normalised
 from tfdoctor.model.program import Dependent, ProgramRun
@@ -24,20 +25,15 @@ _NO_PART_OF_A_PACKAGE = re.compile(r"_.*|tests?|docs?|examples?|scripts|benchmar
 def import_dependents(
     worker: Worker, inventory: Inventory, packages: Iterable[str], named: Sequence[str]
 ) -> tuple[Dependent, ...]:
-    limit = worker.limits.tensorflow * _MARGIN_SHARE
-    found = [
-        Dependent(
-            module, inventory.owner_of(module), True, _run(worker, inventory, module, limit, True)
-        )
-        for module in dict.fromkeys(named)
-    ]
+    found = []
+    for module in dict.fromkeys(named):
+        dependent = Dependent(module, inventory.owner_of(module), is_named=True)
+        found.append(_tried(dependent, worker, inventory, worker.limits.tensorflow * _MARGIN_SHARE))
     deadline = time.monotonic() + worker.limits.tensorflow * _BUDGET_SHARE
     for package in packages:
-        module = _main_module(package, inventory)
-        if module is None or module in named:
-            continue
-        run = _run(worker, inventory, module, deadline - time.monotonic(), is_named=False)
-        found.append(Dependent(module, package, False, run))
+        if (main := _main_module(package, inventory)) and main not in named:
+            dependent = Dependent(main, package, is_named=False)
+            found.append(_tried(dependent, worker, inventory, deadline - time.monotonic()))
     return tuple(found)
 
 
@@ -54,11 +50,12 @@ def _main_module(package: str, inventory: Inventory) -> str | None:
     return candidates[0] if len(candidates) == 1 and candidates[0].isidentifier() else None
 
 
-def _run(
-    worker: Worker, inventory: Inventory, module: str, seconds: float, is_named: bool
-) -> ProgramRun | Unknown:
+def _tried(dependent: Dependent, worker: Worker, inventory: Inventory, seconds: float) -> Dependent:
+    module = dependent.module
     if seconds <= 0:
-        return Unknown("the time for these imports ran out; --import tries one")
+        return replace(
+            dependent, why_untried="the time for these imports ran out; --import tries one"
+        )
     start = time.monotonic()
     try:
         status, output = worker.call(
@@ -67,12 +64,15 @@ def _run(
             f"`import {module}`",
             module,
             seconds,
-            is_named,
+            dependent.is_named,
         )
     except JobFailed as error:
-        return Unknown(f"it could not be tried: {error.failure.message}")
+        return replace(dependent, why_untried=f"it could not be tried: {error.failure.message}")
     if status is None:
-        return Unknown(f"it had not finished after {seconds:.0f} s; --timeout allows more")
+        return replace(
+            dependent,
+            why_untried=f"it had not finished after {seconds:.0f} s; --timeout allows more",
+        )
     output, marker, backend = scrub(output).partition(BACKEND_MARKER)
     failure, stack = (None, ()) if marker else failure_in(output, status)
     remarks = Remarks()
@@ -86,4 +86,4 @@ def _run(
         printed_errors=remarks.errors_other_than(failure),
         keras_backend=backend.partition("\n")[0].strip() or None,
     )
-    return attributed(run, inventory)
+    return replace(dependent, run=attributed(run, inventory))

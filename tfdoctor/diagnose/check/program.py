@@ -164,7 +164,7 @@ def package_failed(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """
     by_message: dict[str, list[tuple[Dependent, ProgramRun]]] = {}
     for dependent in snapshot.environment.dependents:
-        if isinstance(run := dependent.run, ProgramRun):
+        if run := dependent.run:
             if run.failure:
                 by_message.setdefault(run.failure.message, []).append((dependent, run))
             elif run.printed_errors:

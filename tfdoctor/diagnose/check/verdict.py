@@ -34,9 +34,9 @@ def diagnose(
 
 def as_report(diagnosis: Diagnosis, snapshot: Snapshot, matrix: Matrix) -> Report:
     untried = [
-        Unchecked(f"`import {dependent.module}`", dependent.run.why)
+        Unchecked(f"`import {dependent.module}`", dependent.why_untried)
         for dependent in snapshot.environment.dependents
-        if isinstance(dependent.run, Unknown)
+        if dependent.run is None
     ]
     unchecked = [*diagnosis.unchecked, *untried]
     unread = unread_facts(unknown_facts(snapshot), unchecked)

@@ -23,7 +23,8 @@ def gist(run: ProgramRun) -> tuple[object, ...]:
     """What two runs share if they failed in the same way."""
     first_line = run.failure.message.partition("\n")[0] if run.failure else ""
     words = _CHANGEABLE.sub("", _IN_A_SITE_FOLDER.sub("", first_line))
-    return run.stage, run.ending, words, run.users_frame
+    frame = run.users_frame
+    return run.stage, run.ending, words, frame and (_file(frame), frame.line)
 
 
 def progress(before: Result, after: Result) -> Progress:
@@ -44,7 +45,8 @@ def progress(before: Result, after: Result) -> Progress:
 
 
 def _file(frame: Frame) -> str:
-    return _IN_A_SITE_FOLDER.split(frame.file)[-1]
+    """Without the environment's folder, in which a console script lies too."""
+    return re.split(r"(?:site|dist)-packages|[/\\](?:bin|Scripts)[/\\]", frame.file)[-1]
 
 
 def suspects(run: ProgramRun) -> list[str]:

@@ -20,31 +20,36 @@ class WheelResolver:
     """A `Resolver` that lets a package without a wheel in, without knowing what it needs."""
 
     inner: Resolver
-    unbuilt: set[str] = field(default_factory=set)  # Those that the last answer has.
+    # By Python, the packages that may come as source. It saves finding them for each question.
+    _as_source: dict[str, set[str]] = field(default_factory=dict)
 
     def resolve(self, question: Question) -> dict[str, str]:
-        unbuilt: set[str] = set()
+        unbuilt = self._as_source.setdefault(question.python, set())
         while True:
             allowing = replace(question, only_wheels=[ALL_PACKAGES], unbuilt=sorted(unbuilt))
             try:
-                versions = self.inner.resolve(allowing)
-                break
+                return self.inner.resolve(allowing)
             except NoSolution as error:
-                more = set(map(normalised, _NEEDS_A_BUILD.findall(str(error)))) - unbuilt
-                # Their source packages are only stubs that fail.
-                if not (more := more - set(TENSORFLOW_DISTRIBUTIONS)):
+                named = set(map(normalised, _NEEDS_A_BUILD.findall(str(error))))
+                # TensorFlow's source packages are only stubs that fail.
+                if not (more := named - unbuilt - set(TENSORFLOW_DISTRIBUTIONS)):
                     raise
                 unbuilt |= more
-        self.unbuilt = unbuilt & versions.keys()
-        pins = {name: f"{name}=={versions[name]}" for name in self.unbuilt}
-        # The resolver also names a package of which only some releases have no wheel.
-        with_wheels = [
-            pin for pin in pins.values() if self.upload(pin, question.python, only_wheels=True)
+
+    def resolve_exactly(self, question: Question) -> tuple[dict[str, str], list[str]]:
+        """Also returns the packages that really have no wheel, and whose needs are unknown."""
+        versions = self.resolve(question)
+        unbuilt = self._as_source[question.python] & versions.keys()
+        pins = {name: f"{name}=={versions[name]}" for name in sorted(unbuilt)}
+        # The resolver also names a package of which only other releases have no wheel.
+        lacking = [
+            name for name in pins if not self.upload(pins[name], question.python, only_wheels=True)
         ]
-        if with_wheels and not set(with_wheels) <= set(question.constraints):
+        if len(lacking) < len(pins):
+            strict = replace(question, only_wheels=[ALL_PACKAGES], unbuilt=lacking)
             with contextlib.suppress(NoSolution):
-                return self.resolve(constrained(question, *with_wheels))
-        return versions
+                return self.inner.resolve(constrained(strict, *pins.values())), lacking
+        return versions, list(pins)
 
     def upload(
         self, requirement: str, python: str, *, oldest: bool = False, only_wheels: bool = False

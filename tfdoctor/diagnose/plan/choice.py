@@ -107,15 +107,20 @@ class Choice:
         if isinstance(gpus := self.snapshot.machine.gpus, Unknown):
             yield Unchecked("the GPU", gpus.why)
 
+    def typos(self) -> Iterator[Unchecked]:
+        """Anyone may publish a package under such a name, so that it resolves proves nothing."""
+        companions = [companion.package for companion in self._matrix.companions]
+        for name in self.wanted.keys() - companions:
+            for meant in difflib.get_close_matches(name, companions, 1, _TYPO_FROM):
+                yield Unchecked(name, f"it is not in the matrix; did you mean {meant}?")
+
     def strangers(self) -> Iterator[Unchecked]:
         """The packages of which only a resolver could tell."""
         companions = [companion.package for companion in self._matrix.companions]
         limited = {limit.package for limit in self._matrix.limits}
         for name in self.wanted:
             if name not in (*companions, *limited):
-                why = "it is not in the matrix, so the installer picks its version"
-                close = difflib.get_close_matches(name, companions, 1, _TYPO_FROM)
-                yield Unchecked(name, why + "".join(f"; did you mean {meant}?" for meant in close))
+                yield Unchecked(name, "it is not in the matrix, so the installer picks its version")
 
     def requirements(self) -> list[str]:
         if self.fit is None:

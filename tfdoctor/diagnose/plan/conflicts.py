@@ -25,7 +25,6 @@ _OLDEST_PYTHON = Version("3.7")
 def conflicts_among(wishes: Sequence[Wish], asker: Asker) -> Iterator[Problem]:
     """Each is taken as mended, to find the next."""
     remaining = list(wishes)
-    other_python = _python_that_fits(wishes, asker)
     for number in range(_MOST_CONFLICTS):
         try:
             asker.answer(asker.question(remaining))
@@ -33,7 +32,8 @@ def conflicts_among(wishes: Sequence[Wish], asker: Asker) -> Iterator[Problem]:
         except NoSolution as error:
             core = _smallest_clash(remaining, str(error), asker)
         changed, replacement = _smallest_change(core, remaining, asker)
-        if other_python and number == 0 and (len(core) < 2 or replacement is None):
+        may_be_the_python = number == 0 and (len(core) < 2 or replacement is None)
+        if may_be_the_python and (other_python := _python_that_fits(wishes, asker)):
             yield _problem(
                 core, changed, f"Use Python {other_python}, where all of it fits.", asker
             )
@@ -78,7 +78,7 @@ def _smallest_change(
     """A line, and what it should say. Best is one after which everything fits."""
     # A change of TensorFlow, or of a package that the user runs, is the larger one.
     low_first = sorted(
-        core[::-1],
+        core,
         key=lambda wish: (wish.name == "tensorflow", _is_a_dependent(wish, core, asker)),
     )
     changes = [(wish, new) for wish in low_first if (new := _nearest(wish, core, asker))]
@@ -107,12 +107,18 @@ def _nearest(wish: Wish, core: Sequence[Wish], asker: Asker) -> Wish | None:
     wanted = Version(min(ceilings, default=lowest(versions)).public)
     others = asker.question(_with(core, wish, None))
     found = []
-    for bound, wants_oldest in ((f"<={wanted}", False), (f">={wanted}", True)):
+    # An older release than the first with a wheel would only be built from source.
+    first = asker.resolver.upload(
+        wish.spelled(f">={wanted}"), asker.python, oldest=True, only_wheels=True
+    )
+    for bound, wants_oldest in (
+        (f"<={wanted}", False),
+        (f">={first.version if first else wanted}", True),
+    ):
         lines = [wish.spelled(bound), *others.requirements]
         with contextlib.suppress(NoSolution):
             answer = asker.answer(replace(others, requirements=lines, wants_oldest=wants_oldest))
-            if wish.name not in asker.resolver.unbuilt or not wants_oldest:
-                found.append(Version(answer[wish.name]))
+            found.append(Version(answer[wish.name]))
     with contextlib.suppress(NoSolution):  # The oldest may be too old for something else.
         lines = [wish.spelled(""), *others.requirements]
         found.append(Version(asker.answer(replace(others, requirements=lines))[wish.name]))

@@ -26,11 +26,15 @@ class Resolution:
 def resolve(wishes: Sequence[Wish], choice: Choice, asker: Asker) -> Resolution:
     """Raises NoSolution."""
     question = asker.question(wishes)
-    freest = asker.answer(question)
+    freest = asker.resolver.resolve(question)
     # The newest TensorFlow is not worth an older release of what the user came for.
     own = (wish.name for wish in wishes if not wish.is_constraint and _is_users_own(wish, asker))
-    question = constrained(question, *(f"{name}>={Version(freest[name]).public}" for name in own))
-    ceiling = minor(Version(freest["tensorflow"]))
+    newest = constrained(question, *(f"{name}>={Version(freest[name]).public}" for name in own))
+    try:
+        first, question = asker.answer(newest), newest
+    except NoSolution:
+        first = asker.answer(question)
+    ceiling = minor(Version(first["tensorflow"]))
     releases = [
         release for release in choice.releases_by_preference if minor(release.version) <= ceiling
     ]

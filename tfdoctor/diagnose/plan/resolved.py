@@ -66,14 +66,14 @@ def resolved_answer(wishes: Sequence[Wish], choice: Choice, asker: Asker) -> Ans
     }
     if chosen.reaches_gpu and tensorflow in asker.matrix.cuda_extra.tensorflow:
         extras.add(asker.matrix.cuda_extra.name)
-    versions = _confirm(answer, choice.asked_name, sorted(extras), tensorflow, pins, asker)
+    sources = _confirm(answer, choice.asked_name, sorted(extras), tensorflow, pins, asker)
     answer.findings += _remarks(wishes, resolution, choice.asked_name, answer.distribution, asker)
     if chosen.fit is None:
         answer.unknown.append(Unchecked(f"TensorFlow {tensorflow}", "it is not in the matrix"))
-    for name in sorted(asker.resolver.unbuilt & versions.keys()):
+    for name, version in sources.items():
         answer.is_resolved = False
-        answer.unknown.append(Unchecked(f"what {name} {versions[name]} needs", _ONLY_SOURCE))
-        answer.findings += _compiled_here(name, versions[name], wishes, asker)
+        answer.unknown.append(Unchecked(f"what {name} {version} needs", _ONLY_SOURCE))
+        answer.findings += _compiled_here(name, version, wishes, asker)
     return answer
 
 
@@ -105,7 +105,10 @@ def _confirm(
     pins: Sequence[str],
     asker: Asker,
 ) -> dict[str, str]:
-    """Resolves the very lines that are printed, as an installer will get them."""
+    """Resolves the very lines that are printed, as an installer will get them.
+
+    Returns the versions of the packages that have no wheel.
+    """
     plain = f"tensorflow=={tensorflow}"
     firsts = [f"tensorflow[{','.join(extras)}]=={tensorflow}"] if extras else []
     if asked != "tensorflow":
@@ -113,7 +116,9 @@ def _confirm(
     answer.requirements = [plain, *pins]
     for first in (*firsts, plain):
         try:
-            versions = asker.resolver.resolve(Question([first, *pins], asker.python))
+            versions, unbuilt = asker.resolver.resolve_exactly(
+                Question([first, *pins], asker.python)
+            )
         except NoSolution:
             continue
         name = normalised(Requirement(first).name)
@@ -124,7 +129,7 @@ def _confirm(
                 Unchecked(firsts[0], "it does not resolve, so install CUDA yourself")
             )
         answer.requirements[0], answer.distribution, answer.is_resolved = first, name, True
-        return versions
+        return {name: versions[name] for name in unbuilt if name in versions}
     answer.unknown.append(
         Unchecked("these lines as they stand", "they resolve only as of that date")
     )

@@ -52,7 +52,7 @@ def make_plan(
         requirements=tuple(answer.requirements),
         commands=Install("", change).as_fix(snapshot).commands if answer.requirements else (),
         findings=in_order([*answer.findings, *_other_pythons(wishes, snapshot)]),
-        unknown=(*choice.unknown(), *answer.unknown, *left_out),
+        unknown=(*choice.unknown(), *choice.typos(), *answer.unknown, *left_out),
         snapshot=snapshot,
         is_resolved=answer.is_resolved,
         left_out=tuple(left_out),

@@ -91,7 +91,8 @@ def test_a_set_that_cannot_reach_the_gpu_says_so(snapshot, way):
 
 
 def test_the_requirements_file_is_written_only_when_there_is_a_plan():
-    arguments = ("--snapshot", FIXTURES / "tf2.22-healthy.json", "--output", "requirements.txt")
+    snapshot = FIXTURES / "tf2.22-healthy.json"
+    arguments = ("--offline", "--snapshot", snapshot, "--output", "requirements.txt")
     outcome = invoke("plan", "pandas", *arguments)
     assert outcome.code == 0
     assert "pip install tensorflow==2.22.0 pandas" in outcome.stdout
