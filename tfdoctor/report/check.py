@@ -4,10 +4,10 @@ from typing import get_args
 
 from tfdoctor.base.wording import count, listing, node_names, quote
 from tfdoctor.model.facts import Unknown, known
-from tfdoctor.model.findings import Report, Severity, reaches
+from tfdoctor.model.findings import Finding, Report, Severity, reaches
 from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.steps import TRAINING
-from tfdoctor.report.areas import AREAS, TENSORFLOW, Area, Status, Summary, add_facts
+from tfdoctor.report.areas import AREAS, TENSORFLOW, Area, Status, add_facts
 from tfdoctor.report.findings import add_finding, add_ignored, add_unknown, tally, target_screen
 from tfdoctor.report.screen import STATUS_STYLES, Screen
 
@@ -35,11 +35,8 @@ def check_screen(report: Report) -> Screen:
         labels = [(f"{status:<9}", STATUS_STYLES[status]), (f"{area.name:<12}", "")]
         screen.labelled(labels, summary.text)
     if (users_code := _users_code(report)) is not None:
-        labels = [
-            (f"{users_code.status:<9}", STATUS_STYLES[users_code.status]),
-            ("Your code   ", ""),
-        ]
-        screen.labelled(labels, users_code.text)
+        status, text = users_code
+        screen.labelled([(f"{status:<9}", STATUS_STYLES[status]), ("Your code   ", "")], text)
     for finding in report.findings:
         add_finding(screen, finding)
     add_unknown(screen, "Not checked", report.unknown)
@@ -60,7 +57,9 @@ def _status(area: Area, own: Status, report: Report) -> str:
     statuses = {own} | {
         finding.severity.value
         for finding in report.findings
-        if finding.rule.partition(".")[0] in area.rule_areas and not finding.nodes
+        if finding.rule.partition(".")[0] in area.rule_areas
+        and not finding.nodes
+        and not _is_about_users_code(finding)
     }
     return min(statuses, key=get_args(Status).index)
 
@@ -108,8 +107,12 @@ def _on_hardware(report: Report) -> str:
     return f"; nothing known stops it on {node_names(report.hardware)}"
 
 
-def _users_code(report: Report) -> Summary | None:
-    """What was run besides TensorFlow and its companions."""
+def _is_about_users_code(finding: Finding) -> bool:
+    return finding.rule.startswith("program.") or finding.rule == "import.package-failed"
+
+
+def _users_code(report: Report) -> tuple[str, str] | None:
+    """The status, and what was run besides TensorFlow and its companions."""
     environment = report.snapshot.environment
     by_ending: dict[str, list[str]] = {}
     for dependent in environment.dependents:
@@ -118,7 +121,9 @@ def _users_code(report: Report) -> Summary | None:
     parts = [
         f"{listing(modules)} {_IMPORT_ENDINGS[ending]}" for ending, modules in by_ending.items()
     ]
-    statuses: set[Status] = {"ok"}
+    statuses: set[str] = {"ok"}
+    for finding in filter(_is_about_users_code, report.findings):
+        statuses.add(finding.severity.value)
     if "untried" in by_ending:
         statuses.add("unknown")
     if "failed" in by_ending:
@@ -129,8 +134,8 @@ def _users_code(report: Report) -> Summary | None:
     if run := environment.program:
         shown = quote(environment.os.shell.command(run.command))
         parts.insert(0, f"`{shown}` {_ENDINGS[run.ending]} after {run.seconds:.0f} s")
-        statuses.add("error" if run.failure else "ok" if run.ending == "passed" else "unknown")
-    return Summary(min(statuses, key=get_args(Status).index), "; ".join(parts)) if parts else None
+        statuses.add("error" if run.failure else "ok" if run.ending == "passed" else "info")
+    return (min(statuses, key=get_args(Status).index), "; ".join(parts)) if parts else None
 
 
 def _on_users_code(report: Report) -> str:

@@ -11,6 +11,7 @@ from tests.unit.diagnose.bench import cases as bench
 from tests.unit.diagnose.check import cases as check
 from tests.unit.diagnose.cluster import cases as cluster
 from tests.unit.diagnose.compare import cases as compare
+from tests.unit.diagnose.cure import cases as cure
 from tests.unit.diagnose.plan import cases as plan
 from tests.unit.diagnose.policy import cases as policy
 from tests.unit.diagnose.scale import cases as scale
@@ -23,6 +24,7 @@ TABLES_OF_COMMAND = {
     "check": [check, policy],
     "cluster": [cluster],
     "compare": [compare],
+    "fix": [cure],
     "plan": [plan],
     "scale": [scale],
     "tune": [tune],

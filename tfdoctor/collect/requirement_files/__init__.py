@@ -1,5 +1,6 @@
 """Reads the files in which people list what to install. What is not read is said, not dropped."""
 
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -16,8 +17,11 @@ def read_requirement_files(paths: Iterable[Path]) -> tuple[Wishes, list[Path]]:
     """Also returns every file that was read, with those that they include."""
     reader = LineReader()
     for path in paths:
+        if Path(os.path.normpath(path)) in reader.included:
+            continue
         before = len(reader.wishes.packages) + len(reader.wishes.left_out)
         text = read_text(path, MOST_MIB)
+        reader.included.append(Path(os.path.normpath(path)))
         if path.suffix.lower() == ".toml" or re.search(
             r"^\[(?:project|tool\.)", text, re.MULTILINE
         ):

@@ -43,7 +43,11 @@ def add_conda_entry(wishes: Wishes, name: str, versions: str, build: str, place:
         package_of(name) == normalised(name) and name not in _NOT_PYTHON
     )
     is_pips = build.startswith("pypi")
-    if specifier is None or not name[0].isalnum() or not (is_known or is_pips or "py" in build):
+    if (
+        specifier is None
+        or not (name[0] + name[-1]).isalnum()
+        or not (is_known or is_pips or "py" in build)
+    ):
         wishes.left_out.append(Unchecked(name, "conda's name for it may mean nothing to pip"))
         return
     requirement = Requirement(f"{name if is_pips else _OTHER_NAMES.get(name, name)}{specifier}")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from packaging.requirements import InvalidRequirement, Requirement
+from packaging.requirements import Requirement
 
 from tfdoctor.base.errors import BadInput
 from tfdoctor.base.privacy import scrub
@@ -14,6 +14,7 @@ from tfdoctor.base.text import read_text
 from tfdoctor.base.wording import quote
 from tfdoctor.collect.requirement_files.conda_names import add_conda_entry
 from tfdoctor.model.findings import Unchecked
+from tfdoctor.model.packages import normalised
 from tfdoctor.model.wishes import Wish, Wishes
 
 MOST_MIB = 1
@@ -78,7 +79,8 @@ class LineReader:
     def add(self, text: str, place: str, is_constraint: bool = False) -> None:
         try:
             requirement = Requirement(text)
-        except InvalidRequirement:
+            Requirement(normalised(requirement.name))  # packaging lets `name_` through.
+        except ValueError:
             hint = " pip spells a version with ==." if re.match(r"[\w.-]+ ?=[^=]", text) else ""
             raise BadInput(f"{place}: `{quote(scrub(text))}` is not a requirement.{hint}") from None
         if requirement.url and not re.search(r"/work(?:/|$)|feedstock_root|conda", requirement.url):
@@ -96,9 +98,9 @@ class LineReader:
             self.leave_out(name, place, "a file on another host is not fetched")
             return
         file = Path(os.path.normpath(path.parent / name))
-        if file in self.included or file == path:
+        if file in self.included:
             return  # Files may include each other.
-        if len(self.included) == MOST_INCLUDES:
+        if len(self.included) >= MOST_INCLUDES:
             raise BadInput(f"{place}: more than {MOST_INCLUDES} files are included.")
         self.included.append(file)
         try:

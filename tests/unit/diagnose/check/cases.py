@@ -4,6 +4,7 @@ A new rule needs one entry in CASES, at the end of this file.
 """
 
 from tests.support.judging import report_on
+from tests.support.programs import PASSED, failed, with_dependent, with_program
 from tests.support.snapshots import (
     HEALTHY,
     WINDOWS,
@@ -213,6 +214,22 @@ CASES = {
         with_variables(
             HEALTHY, OMP_NUM_THREADS="2,8", TF_NUM_INTRAOP_THREADS="2", TF_NUM_INTEROP_THREADS="8"
         ),
+    ),
+    "program.failed": (with_program(failed("KeyError: 'x'", "lab")), with_program(PASSED)),
+    "program.own-mistake": (with_program(failed("NameError: name 'x'")), with_program(PASSED)),
+    "program.lacks-input": (with_program(failed("FileNotFoundError: x.csv")), with_program(PASSED)),
+    "program.unfinished": (with_program(edit(PASSED, ending="computing")), with_program(PASSED)),
+    "program.reinterpreted": (
+        with_program(edit(PASSED, reinterpretations=("`decay` will be ignored",))),
+        with_program(PASSED),
+    ),
+    "program.other-backend": (
+        with_program(edit(PASSED, keras_backend="jax")),
+        with_program(edit(PASSED, keras_backend="tensorflow")),
+    ),
+    "import.package-failed": (
+        with_dependent(failed("KeyError: 'x'", "lab")),
+        with_dependent(PASSED),
     ),
 }
 
