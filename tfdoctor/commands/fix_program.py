@@ -84,7 +84,8 @@ class ProgramFixer:
         place = "in this folder itself" if self.in_place else "in a throw-away copy of this folder"
         tell(f"This runs `{self._shown}` several times, {place}.")
         tell("What it writes elsewhere, and its network calls, will repeat.")
-        tell("Packages are downloaded for the trials, and an old one may be built from source.")
+        tell("An old package may be built from source.")
+        tell("Downloads stay in uv's cache (UV_CACHE_DIR), where each TensorFlow takes 1 to 2 GB.")
         return self.always_agrees or agrees("Start? Your environment stays as it is for now.")
 
     def _declined(self) -> Repair:

@@ -1,6 +1,7 @@
 """Candidates from the past: the dependencies of a date, an earlier release, an older Python."""
 
 import datetime
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -14,14 +15,22 @@ from tfdoctor.diagnose.cure.situation import KERAS_3, Candidate, Rank, Situation
 from tfdoctor.knowledge.matrix.query import minor
 from tfdoctor.knowledge.warnings import tensorflows_without
 
-_YEARS_BACK = (1, 2, 4)
-_SERIES_BACK = (1, 3, 7, 15)
+_YEARS_BACK = (1, 2, 4, 6, 8)
+_SERIES_BACK = (3, 7, 15)
 _MOST_SUSPECTS = 2
+_NEWER_LANGUAGE = re.compile(
+    r"SyntaxError|object is not subscriptable|operand type\(s\) for \||from '(?:typing|functools)'"
+    r"|'(?:str|int)' object has no attribute|module '(?:typing|functools|math|importlib)"
+)
 _DAY = datetime.timedelta(1)
 
 
 def by_date(situation: Situation) -> Iterator[Candidate]:
+    python = situation.recipe.python or situation.patient.python
+    first = first_tensorflow_date(python, situation.patient)
     for rank, what, recipe in _dated_recipes(situation):
+        if first and recipe.as_of and recipe.as_of < first:
+            what = f"as of {first}, when this Python first had a TensorFlow"
         yield Candidate(rank, f"the dependencies {what}", recipe)
 
 
@@ -35,12 +44,19 @@ def on_other_pythons(situation: Situation, versions: Sequence[str]) -> Iterator[
         assert recipe.as_of is not None
         ready = [name for name, first in dates.items() if first <= recipe.as_of]
         python = max(ready, key=Version, default=min(dates, key=Version, default=own))
-        if python != (situation.recipe.python or own) and python != own:
+        if python in (own, situation.recipe.python):
+            continue
+        if Version(python) < Version(own) or _may_need_a_newer_python(situation):
             yield Candidate(
                 rank,
                 f"Python {python}, with the dependencies {what}",
                 replace(recipe, python=python),
             )
+
+
+def _may_need_a_newer_python(situation: Situation) -> bool:
+    failure = situation.result.run.failure
+    return failure is not None and _NEWER_LANGUAGE.search(failure.message) is not None
 
 
 def _dated_recipes(situation: Situation) -> Iterator[tuple[Rank, str, Recipe]]:
@@ -108,7 +124,9 @@ def earlier_releases(situation: Situation) -> Iterator[Candidate]:
             version for version in series if version.major < Version(versions[name]).major
         ]
         steps = [series[back - 1] for back in _SERIES_BACK if back <= len(series)]
-        for step, version in enumerate(dict.fromkeys([*older_majors[:1], *steps, *series[-1:]])):
+        # The oldest comes early: if that fails in the same way, those between are passed over.
+        order = [*(older_majors or steps or series)[:1], *series[-1:], *steps, *series[:1]]
+        for step, version in enumerate(dict.fromkeys(order)):
             rank = Rank.EARLIER_RELEASE + number + min(step, 1)
             recipe = base.wanting({name: SpecifierSet(f"<={version}")})
             yield Candidate(rank, f"an earlier {name}, {version}", recipe)

@@ -1,12 +1,16 @@
 """Whether one failure comes later in the program than another, and whom a failure points at."""
 
 import re
+from collections.abc import Iterable, Mapping
 from enum import IntEnum
 
+from packaging.version import Version
+
+from tfdoctor.diagnose.cure.patient import resolved_versions
 from tfdoctor.diagnose.cure.recipe import as_resolved
 from tfdoctor.diagnose.installers.change import name_in
 from tfdoctor.diagnose.program_faults import lack_in
-from tfdoctor.model.cures import Result
+from tfdoctor.model.cures import Cure, Result
 from tfdoctor.model.program import Frame, ProgramRun
 
 _IN_A_SITE_FOLDER = re.compile(r"[^\s'\"(]*(?:site|dist)-packages")
@@ -63,3 +67,24 @@ def suspects(run: ProgramRun) -> list[str]:
         *run.failure.owners,
     ]
     return list(dict.fromkeys(map(as_resolved, names)))
+
+
+def would_lack_it_too(
+    cure: Cure, origin: Result, tried: Iterable[tuple[Cure, Result]], today: Mapping[str, str]
+) -> bool:
+    """A name that an older and a newer release lack is taken to be in none between them."""
+    run = origin.run
+    lack = lack_in(run, run.failure) if run.failure else None
+    if lack is None or lack.asker is None:
+        return False
+    versions = {**today, **{as_resolved(name): text for name, text in cure.install.items()}}
+    package, asker = as_resolved(lack.package), as_resolved(lack.asker.package or "")
+    failing = []
+    for other, result in tried:
+        found = resolved_versions(result.inventory)
+        is_alike = other.variables == cure.variables and found.get(asker) == versions.get(asker)
+        if is_alike and gist(result.run) == gist(run) and package in found:
+            failing.append(Version(found[package]))
+    if len(set(failing)) < 2 or package not in versions:
+        return False
+    return min(failing) <= Version(versions[package]) <= max(failing)

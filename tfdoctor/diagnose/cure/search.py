@@ -14,7 +14,7 @@ from tfdoctor.diagnose.cure.going_back import (
 )
 from tfdoctor.diagnose.cure.hopeless import why_no_install_helps, why_none_passed
 from tfdoctor.diagnose.cure.patient import Patient
-from tfdoctor.diagnose.cure.progress import Progress, gist, progress
+from tfdoctor.diagnose.cure.progress import Progress, gist, progress, would_lack_it_too
 from tfdoctor.diagnose.cure.recipe import Recipe
 from tfdoctor.diagnose.cure.settling import settle
 from tfdoctor.diagnose.cure.shrinking import shrunk
@@ -75,6 +75,7 @@ class Search:
     start: Step  # The failure, as it was reproduced.
     _pending: list[_Pending] = field(default_factory=list)
     _results: dict[tuple[object, ...], Result | None] = field(default_factory=dict)
+    _tried: list[tuple[Cure, Result]] = field(default_factory=list)
     _spent: Counter[Tier] = field(default_factory=Counter)
     _best: Step | None = None
     _farthest: Step | None = None
@@ -82,6 +83,7 @@ class Search:
     def run(self, remedies: Sequence[Remedy]) -> Outcome:
         """`remedies` are those of the errors that `check` found."""
         self._results[Cure().key] = self.start.result
+        self._tried.append((Cure(), self.start.result))
         try:
             self._offer(self.start, from_rules(remedies, self._situation(self.start)))
             self._expand(self.start)
@@ -138,9 +140,12 @@ class Search:
             if _tier_of(cure) > pending.tier:
                 pending.tier = _tier_of(cure)
                 self._pending.append(pending)
-            elif cure.key not in self._results:
+            elif cure.key not in self._results and not self._is_pointless(cure, pending.origin):
                 return pending
         return None
+
+    def _is_pointless(self, cure: Cure, origin: Step) -> bool:
+        return would_lack_it_too(cure, origin.result, self._tried, self.patient.versions)
 
     def _try(self, pending: _Pending) -> Step | None:
         assert pending.settled is not None
@@ -151,7 +156,10 @@ class Search:
             result = self._trial(cure, pending.candidate.what)
         except CannotTry:
             return None
+        self._tried.append((cure, result))
         gain = Progress.LATER if result.has_passed else progress(origin.result, result)
+        if gist(result.run) == gist(origin.result.run):
+            gain = Progress.EARLIER  # So that its siblings come before what follows from it.
         return Step(
             recipe, cure, result, origin.depth + gain, (*origin.overcome, origin.result.run)
         )

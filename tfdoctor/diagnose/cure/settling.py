@@ -25,6 +25,7 @@ from tfdoctor.model.resolving import NoSolution, Question
 
 # How much later to look where a date has no wheels for this Python.
 _DAYS_LATER = (0, 45, 120, 270, 540)
+_KERAS_OF_2_5 = "keras-nightly"  # It shares the folder of `keras`.
 
 
 def settle(recipe: Recipe, patient: Patient) -> tuple[Recipe, Cure]:
@@ -160,6 +161,8 @@ def _as_of_its_date(recipe: Recipe, patient: Patient) -> dict[str, str]:
     chosen = patient.inventory.roots - _held(recipe, patient) - {"pip", "wheel", "uv", "tf-keras"}
     # What the user installed beside it may not have existed yet, and then stays as it is.
     optional = chosen if recipe.python else chosen & used
+    # Before 2.6, TensorFlow did not bring the Keras that `import keras` finds.
+    optional |= {"keras"} & used - _held(recipe, patient)
     refusal = NoSolution()
     for days in _DAYS_LATER:
         question = _question((), recipe.wanted, used, recipe, patient)
@@ -169,7 +172,10 @@ def _as_of_its_date(recipe: Recipe, patient: Patient) -> dict[str, str]:
         except NoSolution as error:
             refusal = error
             continue
-        for name in sorted(optional - versions.keys() - set(TENSORFLOW_DISTRIBUTIONS)):
+        has_it_already = {*versions, *TENSORFLOW_DISTRIBUTIONS}
+        if _KERAS_OF_2_5 in versions:
+            has_it_already.add("keras")
+        for name in sorted(optional - has_it_already):
             with contextlib.suppress(NoSolution):
                 wider = replace(question, requirements=[*question.requirements, name])
                 versions, question = _resolved(wider, recipe, patient), wider
@@ -188,6 +194,8 @@ def _as_change(versions: Mapping[str, str], recipe: Recipe, patient: Patient) ->
     install, remove = _in_its_flavour(changed, patient), []
     if "tensorflow" in changed and set(tensorflows) - install.keys():
         remove = tensorflows  # They share a folder, so all must go before one comes.
+    if _KERAS_OF_2_5 in changed and "keras" in patient.versions.keys() - changed.keys():
+        remove = [*remove, "keras"]
     return Cure(install, tuple(remove), recipe.variables, broken_ranges=broken)
 
 

@@ -36,6 +36,15 @@ class WheelResolver:
                     raise
                 unbuilt |= more
 
+    def insist_on_wheels(self, question: Question) -> None:
+        """For each package for which this question can be answered with one."""
+        unbuilt = self._as_source.setdefault(question.python, set())
+        for name in sorted(unbuilt):
+            fewer = replace(question, only_wheels=[ALL_PACKAGES], unbuilt=sorted(unbuilt - {name}))
+            with contextlib.suppress(NoSolution):
+                self.inner.resolve(fewer)
+                unbuilt.remove(name)
+
     def resolve_exactly(self, question: Question) -> tuple[dict[str, str], list[str]]:
         """Also returns the packages that really have no wheel, and whose needs are unknown."""
         versions = self.resolve(question)

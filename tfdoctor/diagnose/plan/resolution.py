@@ -26,6 +26,8 @@ class Resolution:
 def resolve(wishes: Sequence[Wish], choice: Choice, asker: Asker) -> Resolution:
     """Raises NoSolution."""
     question = asker.question(wishes)
+    asker.resolver.resolve(question)
+    asker.resolver.insist_on_wheels(question)
     freest = asker.resolver.resolve(question)
     # The newest TensorFlow is not worth an older release of what the user came for.
     own = (wish.name for wish in wishes if not wish.is_constraint and _is_users_own(wish, asker))
