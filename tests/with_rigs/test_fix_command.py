@@ -41,6 +41,15 @@ def test_the_dates_versions_cure_it_and_only_the_needed_one_is_kept(world):
     assert runs(world)
 
 
+def test_a_package_that_the_user_chose_goes_back_if_their_own_line_needs_it(world):
+    script = "import tensorflow, helper\nhelper.gone()"
+    world.install("tensorflow", "helper", script=script)
+    repair = world.fix().json
+    assert repair["outcome"] == "repaired"
+    assert repair["pins"] == ["helper==1.5"]
+    assert not [trial for trial in repair["trials"] if "Keras" in trial["what"]]
+
+
 def test_faults_are_peeled_one_by_one_for_an_import(world):
     world.install("two-faults")
     outcome = world.fix("--python", world.python, "--import", "two_faults", command=())

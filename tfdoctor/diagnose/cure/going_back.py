@@ -116,7 +116,9 @@ def _last_day_of_keras_2(situation: Situation) -> datetime.date | None:
 def earlier_releases(situation: Situation) -> Iterator[Candidate]:
     """Of the packages that a failure points at. It needs no dates."""
     base, versions = situation.base, situation.versions
-    fixed = {*base.kept, *situation.patient.users_own, *situation.patient.immovable}
+    fixed = set(situation.patient.immovable)
+    if not situation.is_at_the_users_call:
+        fixed |= {*base.kept, *situation.patient.users_own}
     movable = [name for name in suspects(situation.result.run) if name in versions.keys() - fixed]
     for number, name in enumerate(movable[:_MOST_SUSPECTS]):
         series = _earlier_series(name, Version(versions[name]), situation)

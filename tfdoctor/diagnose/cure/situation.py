@@ -61,6 +61,18 @@ class Situation:
         return replace(self.recipe, scope=frozenset(scope), kept=frozenset(filter(None, kept)))
 
     @property
+    def is_at_the_users_call(self) -> bool:
+        """The user's own line asks for a name or an argument that the package no longer has."""
+        run = self.result.run
+        if run.failure is None or not run.stack:
+            return False
+        lack = lack_in(run, run.failure)
+        if lack and lack.asker:
+            return lack.asker.is_users
+        is_refused = "unexpected keyword argument" in run.failure.message
+        return run.stack[-1].is_users or (is_refused and len(run.packages_on_stack) == 1)
+
+    @property
     def runs_on_keras_3(self) -> bool:
         keras = self.versions.get("keras")
         run = self.result.run
@@ -76,7 +88,10 @@ class Situation:
         lack = lack_in(run, run.failure)
         if lack and lack.package not in ("keras", *self.result.inventory.tensorflows, self.entry):
             return False
+        on_keras = {"keras", *self.result.inventory.tensorflows, *self.patient.users_own}
+        is_anothers = run.uses and on_keras.isdisjoint(run.uses) and not run.packages_on_stack
         is_missing = any(
             f"named '{missing.name}'" in run.failure.message for missing in run.missing
         )
-        return "keras" in run.failure.story.lower() or not (is_missing or run.failure.signal)
+        has_another_cause = is_missing or is_anothers or run.failure.signal
+        return "keras" in run.failure.story.lower() or not has_another_cause
