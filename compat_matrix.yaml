@@ -2,7 +2,7 @@
 # Every value is read as text, so 2.10 stays 2.10. Ranges are PEP 440 specifiers.
 # docs/matrix.md describes each key.
 schema_version: 1
-date: 2026-12-25
+date: 2026-12-29
 
 # Versions outside which an import fails. These are the real limits: the declared ones are often
 # absent or too tight. They make errors without an import, so each has been seen to hold.
@@ -395,11 +395,12 @@ essential_modules:
 # The last patch of each minor, newest first. Sources: the wheels' tags and headers, which
 # scripts/refresh_matrix.py compares with these; cuDNN before 2.16 from tensorflow.org/install/source.
 releases:
-  - version: 2.22.0
+  - version: 2.22.1
     keras: 3
     cuda: 12.5
     cudnn: 9.10
     compute_capabilities: [6.0, 7.0, 8.0, 8.9, 9.0]
+    numpy_api: 2.0
     declares: {keras: ">=3.12.0", numpy: ">=1.26.0", protobuf: ">=6.31.1,<8.0.0"}
     wheels:
       linux-aarch64: {python: [3.10, 3.11, 3.12, 3.13, 3.14], glibc: 2.27}
@@ -411,6 +412,7 @@ releases:
     cuda: 12.5
     cudnn: 9.3
     compute_capabilities: [6.0, 7.0, 8.0, 8.9, 9.0]
+    numpy_api: 1.20
     declares: {keras: ">=3.12.0", numpy: ">=1.26.0", protobuf: ">=6.31.1,<8.0.0"}
     wheels:
       linux-aarch64: {python: [3.10, 3.11, 3.12, 3.13], glibc: 2.27}
@@ -422,6 +424,7 @@ releases:
     cuda: 12.5
     cudnn: 9.3
     compute_capabilities: [6.0, 7.0, 8.0, 8.9, 9.0]
+    numpy_api: 1.20
     declares: {keras: ">=3.10.0", numpy: ">=1.26.0", protobuf: ">=5.28.0"}
     wheels:
       linux-aarch64: {python: [3.9, 3.10, 3.11, 3.12, 3.13], glibc: 2.17}
@@ -433,6 +436,7 @@ releases:
     cuda: 12.5
     cudnn: 9.3
     compute_capabilities: [6.0, 7.0, 8.0, 8.9, 9.0]
+    numpy_api: 1.20
     declares: {keras: ">=3.5.0", numpy: ">=1.26.0,<2.2.0", protobuf: ">=3.20.3,<6.0.0dev"}
     wheels:
       linux-aarch64: {python: [3.9, 3.10, 3.11, 3.12], glibc: 2.17}
@@ -444,6 +448,7 @@ releases:
     cuda: 12.5
     cudnn: 9.3
     compute_capabilities: [6.0, 7.0, 8.0, 8.9, 9.0]
+    numpy_api: 1.16
     declares: {keras: ">=3.5.0", numpy: ">=1.26.0,<2.1.0", protobuf: ">=3.20.3,<6.0.0dev"}
     wheels:
       linux-aarch64: {python: [3.9, 3.10, 3.11, 3.12], glibc: 2.17}

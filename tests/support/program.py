@@ -71,7 +71,14 @@ def clean_variables(**extra):
     return {name: str(value) for name, value in variables.items() if value is not None}
 
 
-def doctor(*arguments, cwd=None, program=TFDOCTOR, stdin=subprocess.DEVNULL, **variables):
+def doctor(
+    *arguments,
+    cwd=None,
+    program=TFDOCTOR,
+    stdin=subprocess.DEVNULL,
+    timeout=PATIENCE_SECONDS,
+    **variables,
+):
     done = subprocess.run(
         [*map(str, program), *map(str, arguments)],
         cwd=cwd,
@@ -79,7 +86,7 @@ def doctor(*arguments, cwd=None, program=TFDOCTOR, stdin=subprocess.DEVNULL, **v
         stdin=stdin,
         capture_output=True,
         text=True,
-        timeout=PATIENCE_SECONDS,
+        timeout=timeout,
     )
     assert "Traceback" not in done.stderr, done.stderr
     assert "Internal error" not in done.stderr, done.stderr

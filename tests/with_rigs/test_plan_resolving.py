@@ -84,6 +84,15 @@ def test_no_source_package_is_built_and_the_plan_is_not_called_resolved(
     assert not [path for path in requests_to_the_index if path.endswith(".tar.gz")]
 
 
+def test_what_conda_has_built_and_pip_would_have_to_build_is_left_to_conda(world):
+    Path("environment.yml").write_text("dependencies:\n- only-source=1.0=py_0\n- helper=1.5=py_0\n")
+    plan = world.plan("-r", "environment.yml").json
+    assert (plan["requirements"][1:], plan["is_resolved"]) == (["helper==1.5"], True)
+    (left_out,) = plan["left_out"]
+    assert "only-source" in left_out["what"]
+    assert "install it with conda" in left_out["why"]
+
+
 def test_another_machines_snapshot_is_resolved_for_its_own_markers(world):
     Path("r.txt").write_text("helper; python_version == '3.12'\nsquatter; os_name == 'nt'\n")
     snapshot = FIXTURES / "tf2.22-healthy.json"

@@ -15,6 +15,7 @@ class Wish:
     place: str | None = None  # "file:line". None on the command line.
     is_constraint: bool = False  # It limits a package, but does not ask for it.
     is_condas_name: bool = False  # The index may mean another package by it.
+    is_built_by_conda: bool = False
 
     @property
     def name(self) -> str:

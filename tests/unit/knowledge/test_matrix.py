@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+from packaging.version import Version
 
 from tests.support.documents import SITE
 from tests.support.in_process import invoke_check
@@ -24,6 +25,18 @@ def test_every_minor_is_described_and_has_a_driver():
     minors = sorted(release.version.minor for release in matrix.releases)
     assert minors == list(range(4, minors[-1] + 1))
     assert all(matrix.driver_floor(str(release.cuda)).linux for release in matrix.releases)
+
+
+def test_no_numpy_older_than_a_releases_binaries_accept_is_let_through():
+    matrix = shipped_matrix()
+    telling = [release for release in matrix.releases if release.numpy_api]
+    assert telling[0] is matrix.releases[0]
+    for release in telling:
+        allowed = release.declares["numpy"]
+        if limit := matrix.limits_of(release.version).get("numpy"):
+            allowed &= limit.versions
+        numpys = (Version(f"{major}.{minor}.4") for major in (1, 2) for minor in range(27))
+        assert min(allowed.filter(numpys)) >= release.numpy_api, release.version
 
 
 def test_a_sites_own_build_has_its_own_limits_and_the_stock_one_keeps_ours():

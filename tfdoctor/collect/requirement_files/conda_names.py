@@ -51,7 +51,10 @@ def add_conda_entry(wishes: Wishes, name: str, versions: str, build: str, place:
         wishes.left_out.append(Unchecked(name, "conda's name for it may mean nothing to pip"))
         return
     requirement = Requirement(f"{name if is_pips else _OTHER_NAMES.get(name, name)}{specifier}")
-    wishes.packages.append(Wish(requirement, place, is_condas_name=not (is_known or is_pips)))
+    wish = Wish(
+        requirement, place, is_condas_name=not (is_known or is_pips), is_built_by_conda=not is_pips
+    )
+    wishes.packages.append(wish)
 
 
 def _as_specifier(versions: str) -> SpecifierSet | None:

@@ -6,6 +6,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from packaging.version import Version
+
 from tfdoctor.diagnose.fitting import constrained, limits_for, resolve_within
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS, normalised
@@ -94,3 +96,19 @@ class Asker:
         except NoSolution:
             return False
         return True
+
+
+def older_python_with_a_wheel(requirement: str, python: str, resolver: Resolver) -> str | None:
+    for minor in range(Version(python).minor - 1, 5, -1):
+        if resolver.upload(requirement, f"3.{minor}.99", only_wheels=True):
+            return f"3.{minor}"
+    return None
+
+
+def is_only_source(requirement: str, python: str, resolver: Resolver) -> bool:
+    """The index has it, but with no wheel for this Python or an older one."""
+    return (
+        resolver.upload(requirement, python, only_wheels=True) is None
+        and resolver.upload(requirement, python) is not None
+        and older_python_with_a_wheel(requirement, python, resolver) is None
+    )

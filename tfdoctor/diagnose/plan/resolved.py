@@ -8,7 +8,7 @@ from packaging.version import Version
 
 from tfdoctor.diagnose.engine import judge, new_finding
 from tfdoctor.diagnose.plan import RULES, Choice, Problem, Remedy, Severity
-from tfdoctor.diagnose.plan.asking import Asker
+from tfdoctor.diagnose.plan.asking import Asker, older_python_with_a_wheel
 from tfdoctor.diagnose.plan.conflicts import conflicts_among
 from tfdoctor.diagnose.plan.notes import cpu_only, cuda_by_hand, note
 from tfdoctor.diagnose.plan.resolution import Resolution, resolve
@@ -161,16 +161,8 @@ def _compiled_here(
     name: str, version: str, wishes: Sequence[Wish], asker: Asker
 ) -> Iterator[Finding]:
     newer = asker.resolver.upload(f"{name}>{version}", asker.python, oldest=True, only_wheels=True)
-    older_pythons = (f"3.{minor}.99" for minor in range(Version(asker.python).minor - 1, 5, -1))
-    with_a_wheel = (
-        python
-        for python in older_pythons
-        if asker.resolver.upload(f"{name}=={version}", python, only_wheels=True)
-    )
-    if python := next(with_a_wheel, None):
-        advice = f"Use Python {python.removesuffix('.99')}" + (
-            f", or {name} {newer.version}." if newer else "."
-        )
+    if python := older_python_with_a_wheel(f"{name}=={version}", asker.python, asker.resolver):
+        advice = f"Use Python {python}" + (f", or {name} {newer.version}." if newer else ".")
         title = f"{name} {version} has no wheel for this Python"
         problem = Problem(
             title,

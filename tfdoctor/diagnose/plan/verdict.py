@@ -9,7 +9,7 @@ from packaging.requirements import Requirement
 from tfdoctor.base.errors import CannotExamine
 from tfdoctor.diagnose.engine import in_order, judge, new_finding
 from tfdoctor.diagnose.plan import RULES, Choice, Matrix, Problem, Remedy, Severity
-from tfdoctor.diagnose.plan.asking import Asker, WheelResolver
+from tfdoctor.diagnose.plan.asking import Asker, WheelResolver, is_only_source
 from tfdoctor.diagnose.plan.resolved import Answer, resolved_answer
 from tfdoctor.diagnose.remedies import Install
 from tfdoctor.model.facts import NotKnown
@@ -113,6 +113,8 @@ def _for_this_target(
                 left_out.append(Unchecked(str(wish), "the plan has the usual TensorFlow instead"))
         elif wish.is_condas_name and not resolver.upload(wish.text, python):
             left_out.append(Unchecked(wish.name, "conda's name for it may mean nothing to pip"))
+        elif wish.is_built_by_conda and is_only_source(wish.text, python, resolver):
+            left_out.append(Unchecked(str(wish), "pip would build it, so install it with conda"))
         elif (
             may_be_elsewhere
             and wish.name != "tensorflow"
