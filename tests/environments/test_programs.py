@@ -26,9 +26,9 @@ def train(epochs):
 """
 
 
-def fix(python, *options):
+def fix(python, *options, **variables):
     arguments = ("--yes", "--format", "json", *options, "--", python, "train.py")
-    return doctor("fix", *arguments, timeout=1800).json
+    return doctor("fix", *arguments, timeout=1800, **variables).json
 
 
 def runs(python, repair):
@@ -77,20 +77,40 @@ def test_an_editable_package_stays_editable_and_unchanged(new_environment, work,
     assert str(project) in where
 
 
-@pytest.mark.skipif(not shutil.which("micromamba"), reason="needs micromamba")
-def test_a_conda_environment_keeps_condas_tensorflow(work, tmp_path):
+@pytest.fixture
+def conda_python(tmp_path):
+    if not shutil.which("micromamba"):
+        pytest.skip("needs micromamba")
     prefix = tmp_path / "conda"
-    python = prefix / "bin" / "python"
-    packages = ("python=3.11", "tensorflow=2.19=cpu*", "pip")
-    try:
-        run("micromamba", "create", "--yes", "--prefix", prefix, "-c", "conda-forge", *packages)
-        Path("train.py").write_text(MODEL + "train(epochs=1)\n")
-        before = files_in("."), sorted((prefix / "conda-meta").glob("tensorflow*"))
-        repair = fix(python)
-        assert (files_in("."), sorted((prefix / "conda-meta").glob("tensorflow*"))) == before
-        assert runs(python, repair), repair
-    finally:
-        shutil.rmtree(prefix, ignore_errors=True)
+    packages = ("python=3.11", "tensorflow=2.19=cpu*", "numpy>=2", "pip")
+    run("micromamba", "create", "--yes", "--prefix", prefix, "-c", "conda-forge", *packages)
+    yield prefix / "bin" / "python"
+    shutil.rmtree(prefix, ignore_errors=True)
+
+
+def test_a_conda_environment_keeps_condas_tensorflow(conda_python, work):
+    Path("train.py").write_text(MODEL + "train(epochs=1)\n")
+    before = files_in(".")
+    repair = fix(conda_python)
+    assert files_in(".") == before
+    assert repair["changes"] == ["tf-keras none -> 2.19.0"]
+    assert runs(conda_python, repair)
+
+
+def test_conda_moves_its_own_package_or_else_pips_way_is_printed(conda_python, work, tmp_path):
+    Path("train.py").write_text("import numpy, tensorflow\nnumpy.float_\n")
+    refusing = tmp_path / "tools" / "conda"
+    refusing.parent.mkdir()
+    refusing.write_text("#!/bin/sh\necho nothing provides it; exit 1")
+    refusing.chmod(0o755)
+    undone = fix(conda_python, PATH=refusing.parent, MAMBA_EXE=None, CONDA_EXE=None)
+    (cure,) = (finding for finding in undone["findings"] if finding["rule"] == "fix.cure")
+    assert undone["outcome"] == "rolled-back"
+    assert cure["fix"]["commands"][-1].endswith("-m pip install --no-deps numpy==1.26.4")
+
+    repair = fix(conda_python)
+    assert (repair["outcome"], repair["commands"][0].split()[0]) == ("repaired", "micromamba")
+    assert runs(conda_python, repair)
 
 
 def test_bayesflow_2_is_said_to_run_on_jax(new_environment, work, tmp_path):
@@ -100,4 +120,4 @@ def test_bayesflow_2_is_said_to_run_on_jax(new_environment, work, tmp_path):
     for words in (("--python", environment.python), ("--", environment.python, "train.py")):
         outcome = doctor("check", "--format", "json", *words, KERAS_HOME=tmp_path / "keras")
         assert outcome.code == 0
-        assert any("JAX" in finding["title"] for finding in outcome.json["findings"]), words
+        assert any("runs on jax" in finding["title"] for finding in outcome.json["findings"])

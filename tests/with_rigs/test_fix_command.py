@@ -230,6 +230,17 @@ def test_a_cure_that_fails_in_the_real_environment_is_undone(world):
     assert files_in(world.prefix) == before
 
 
+def test_condas_build_is_held_to_its_own_requirements_and_not_to_the_indexs(world):
+    world.install("on-keras-2", "tensorflow", script="import on_keras_2")
+    world.install("--no-deps", "numpy==1.23.5")
+    (record,) = world.prefix.glob("lib/*/site-packages/tensorflow-*.dist-info")
+    metadata = (record / "METADATA").read_text().replace("numpy>=1.26", "numpy>=1.20")
+    for name, text in (("INSTALLER", "conda"), ("METADATA", metadata)):
+        (record / name).unlink()  # It is a link into uv's cache.
+        (record / name).write_text(text)
+    assert world.fix().json["pins"] == ["tf-keras==2.20.0"]
+
+
 def test_a_projects_environment_gets_the_proven_cure_printed(world, tmp_path):
     world.prefix = Path(".venv").absolute()
     world.python = world.prefix / "bin" / "python"

@@ -15,6 +15,7 @@ from tfdoctor.diagnose.check.program import program_failed, unfinished
 from tfdoctor.diagnose.cure import advice, search
 from tfdoctor.diagnose.installers import why_not_in_place
 from tfdoctor.diagnose.installers.change import Command
+from tfdoctor.diagnose.installers.conda import conda_program
 from tfdoctor.diagnose.remedies import Remedy
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.findings import Finding, Fix, Report, Severity
@@ -155,6 +156,7 @@ def _left_to_the_user(
 def _applied(case: Case, step: search.Step, commands: Sequence[Command]) -> Repair:
     before, cure = case.report.snapshot, step.cure
     texts: list[str] = []
+    ways_on: list[Finding] = []
     with Transaction(before.environment.python) as transaction:
         try:
             for words in commands:
@@ -166,12 +168,14 @@ def _applied(case: Case, step: search.Step, commands: Sequence[Command]) -> Repa
             reason = _why_not_cured(run, before, after)
         except (InstallerFailed, DoctorError) as error:
             reason = str(error)
+            conda = conda_program(before.environment.python)
+            if isinstance(error, InstallerFailed) and commands[len(texts) - 1][0] == conda:
+                ways_on.append(advice.over_condas_packages(cure, case.inventory, before))
         if reason is None:
             transaction.keep()
     if reason is not None:
-        return replace(
-            case.unchanged("rolled-back", reason), commands=tuple(texts), pins=tuple(cure.pins)
-        )
+        undone = case.unchanged("rolled-back", reason, *ways_on)
+        return replace(undone, commands=tuple(texts), pins=tuple(cure.pins))
     lost = sorted(before.environment.live.working - after.environment.live.working)
     findings = list(advice.costs_of(cure, search.new_warnings(run, case.first), lost))
     if cure.variables:

@@ -20,6 +20,8 @@ class Question:
     only_wheels: Sequence[str] = ()  # The packages that may not be built from source.
     # These may come as source, which is then not built: their own needs stay unknown.
     unbuilt: Sequence[str] = ()
+    # By name and version, what a release requires in place of what the index says.
+    own_builds: Mapping[tuple[str, str], Sequence[str]] = field(default_factory=dict)
     with_dependencies: bool = True
     wants_oldest: bool = False  # Of those in `requirements`.
 

@@ -49,6 +49,9 @@ def check_screen(report: Report) -> Screen:
     screen.gap()
     if (environment := report.snapshot.environment).live.has_trained and not environment.program:
         screen.paragraph("It fitted a small model. `tfdoctor check -- CMD` tries your own program.")
+    effects = (effect for finding in report.findings for effect in finding.effects)
+    if any(effect.rule == "program.failed" for effect in effects):
+        screen.paragraph("That fix is untried. `tfdoctor fix -- CMD` searches for a proven one.")
     screen.paragraph(verdict, style="bold")
     return screen
 

@@ -1,6 +1,7 @@
 """Runs uv, as the resolver and to make scratch environments."""
 
 import datetime
+import json
 import os
 import re
 import tempfile
@@ -73,7 +74,11 @@ class Uv:
             options.append("--resolution=lowest-direct")
         options += [f"--no-binary={name}" for name in question.unbuilt]
         # With its metadata given, uv has no reason to build a package.
-        entries = (f'[[dependency-metadata]]\nname = "{name}"\n' for name in question.unbuilt)
+        entries = [_metadata(name=name) for name in question.unbuilt]
+        entries += [
+            _metadata(name=name, version=version, requires_dist=list(requires))
+            for (name, version), requires in question.own_builds.items()
+        ]
         answer = self._compile(files, question.python, options, "".join(entries))
         return {normalised(name): version for name, version in _PIN.findall(answer)}
 
@@ -160,6 +165,12 @@ class Uv:
             reason = said.splitlines()[0].removeprefix("error: ")
             raise IndexUnusable(f"the package index cannot be reached: {reason}")
         raise NoSolution(said)
+
+
+def _metadata(**values: str | list[str]) -> str:
+    """JSON's strings and lists are TOML's too."""
+    lines = (f"{key.replace('_', '-')} = {json.dumps(value)}\n" for key, value in values.items())
+    return "[[dependency-metadata]]\n" + "".join(lines)
 
 
 def _run(words: Sequence[str], variables: dict[str, str], limit: float) -> tuple[int | None, str]:

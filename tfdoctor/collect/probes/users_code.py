@@ -14,6 +14,7 @@ from tfdoctor.model.requirements import declared, markers_of
 from tfdoctor.model.snapshot import Snapshot
 
 _FOUNDATIONS = (*TENSORFLOW_DISTRIBUTIONS, "keras", "tf-keras")
+_OTHER_BACKENDS = ("jax", "torch")
 _ITS_OWN_EXTRAS = ("tensorflow", "tf", "tf2", "keras")
 # Many leave the choice among TensorFlow's distributions to the user, and so declare none.
 _NAMED_FOR_ONE = re.compile(r"(?:^|-)(?:tensorflow|keras|tf)(?:-|$)")
@@ -55,9 +56,17 @@ def _dependents(snapshot: Snapshot, matrix: Matrix) -> list[str]:
     while more := {name for name in needs if needs[name] & {*above, *_FOUNDATIONS}} - above - below:
         above |= more
     required = {need for names in needs.values() for need in names}
-    untried = (name for name in above if matrix.companion(name) is None and name != "tfdoctor")
+    has_a_choice = not packages.keys().isdisjoint(_OTHER_BACKENDS)
+
+    def is_untried(name: str) -> bool:
+        if (companion := matrix.companion(name)) is None:
+            return name != "tfdoctor"
+        # It was loaded after Keras, too late to choose a back end of its own.
+        is_loaded = companion.module in snapshot.environment.live.working
+        return has_a_choice and is_loaded and "keras" in needs[name]
+
     # One that only another package needs matters only as far as that package imports it.
-    return sorted(name for name in untried if name not in required)
+    return sorted(filter(is_untried, above - required))
 
 
 def _needs(package: Package, snapshot: Snapshot) -> set[str]:

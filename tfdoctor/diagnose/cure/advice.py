@@ -9,6 +9,7 @@ from tfdoctor.diagnose.engine import new_finding
 from tfdoctor.diagnose.installers import OWN_ENVIRONMENT, Change, commands_for
 from tfdoctor.diagnose.installers.change import Command
 from tfdoctor.diagnose.installers.conda import with_conda
+from tfdoctor.diagnose.installers.pip import with_pip
 from tfdoctor.diagnose.remedies import Remedy
 from tfdoctor.diagnose.rules import Problem
 from tfdoctor.model.cures import Cure, Result
@@ -58,6 +59,19 @@ def install_commands(cure: Cure, inventory: Inventory, snapshot: Snapshot) -> li
     rest = [pin for pin in cure.pins if pin not in condas]
     commands = with_conda(Change(condas), environment) if condas else []
     return commands + commands_for(Change(remove=remove, install_alone=rest), snapshot)
+
+
+def over_condas_packages(cure: Cure, inventory: Inventory, snapshot: Snapshot) -> Finding:
+    """For when conda has no builds of the versions whose wheels passed the trial."""
+    remove = [inventory.installed[name].package for name in cure.remove]
+    commands = with_pip(Change(remove=remove, install_alone=cure.pins), snapshot.environment)
+    evidence = [
+        "Its wheels passed the trial, but conda cannot install those versions.",
+        "pip would put them over conda's packages, which a later `conda install` may undo.",
+    ]
+    return cure_to_finish(
+        "This cure needs pip in place of conda", evidence, cure, commands, snapshot
+    )
 
 
 def new_environment_commands(

@@ -79,6 +79,15 @@ class Patient:
             and not self.matrix.companion(name)
         )
 
+    @functools.cached_property
+    def condas_builds(self) -> dict[tuple[str, str], list[str]]:
+        """What each requires. conda compiles them anew, against other versions than the index's."""
+        return {
+            (as_resolved(name), entry.package.version): self.requirements_of([name])
+            for name, entry in self.inventory.installed.items()
+            if entry.package.installer == "conda" and as_resolved(name) not in self.immovable
+        }
+
     def with_dependencies(self, names: Iterable[str]) -> set[str]:
         return set(map(as_resolved, self.inventory.with_dependencies([*names, "tensorflow"])))
 

@@ -97,7 +97,8 @@ def _around(wanted: Mapping[str, SpecifierSet], recipe: Recipe, patient: Patient
     refusal = NoSolution()
     for question in _from_strict_to_lenient(wanted, recipe, patient):
         try:
-            return _resolved(replace(question, preferred=patient.versions), recipe, patient)
+            near = replace(question, preferred=patient.versions, own_builds=patient.condas_builds)
+            return _resolved(near, recipe, patient)
         except NoSolution as error:
             refusal = error
     raise refusal
@@ -126,6 +127,8 @@ def _resolved(question: Question, recipe: Recipe, patient: Patient) -> dict[str,
     variables = {**patient.snapshot.environment.variables, **recipe.variables}
 
     def limits(versions: dict[str, str]) -> Ranges:
+        if ("tensorflow", versions["tensorflow"]) in question.own_builds:
+            return {}
         return limits_for(versions["tensorflow"], patient.matrix, variables)
 
     versions = resolve_within(patient.resolver, question, limits)

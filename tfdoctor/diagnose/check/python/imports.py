@@ -160,8 +160,9 @@ def companion_failed(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             if attempt.module == "keras":
                 name, code = "tf.keras", "import tensorflow as tf; tf.keras.layers"
             package = packages.get(attempt.module, attempt.module)
+            what = failure.signal or quote(failure.message).split(":")[0]
             problem = Problem(
-                title=f"`{name}` fails on first use with {quote(failure.message).split(':')[0]}",
+                title=f"`{name}` fails on first use with {what}",
                 evidence=failure_evidence(failure) + _owner(failure),
                 culprits=list(dict.fromkeys([*_implicated(failure), package])),
                 fix=_reproduce(snapshot, code),
