@@ -7,9 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.packages.ordeal import Ordeal
-
-CASES = Path(__file__).with_name("cases.json")
+from tests.packages.ordeal import CASES, Ordeal, read_cases
 
 
 def verdict(score):
@@ -27,7 +25,7 @@ def main():
     parser.add_argument("--results", type=Path, help="add a line of JSON for each case")
     parser.add_argument("--verbose", action="store_true", help="show the trials")
     options = parser.parse_args()
-    cases = {case["name"]: case for case in json.loads(options.cases.read_text())}
+    cases = read_cases(options.cases)
     if unknown := set(options.names) - set(cases):
         parser.error(f"there is no case {', '.join(sorted(unknown))}")
     scores = []

@@ -1,6 +1,7 @@
 """Installs a real package as of a date, and has `check` and `fix` deal with its script."""
 
 import json
+import re
 import subprocess
 import sys
 import time
@@ -11,10 +12,16 @@ from uv import find_uv_bin
 
 from tests.environments.building import find_python, run
 from tests.support.program import clean_variables
+from tfdoctor.model.packages import normalised
 
+CASES = Path(__file__).with_name("cases.json")
 SCRIPT = "script.py"
 _FIX_SECONDS = 3600
 _SCRIPT_SECONDS = 600
+
+
+def read_cases(file=CASES):
+    return {case["name"]: case for case in json.loads(file.read_text())}
 
 
 @dataclass
@@ -69,7 +76,7 @@ class Ordeal:
         checked = self._doctor("check")
         report = json.loads(checked.stdout)
         packages = report["snapshot"]["environment"]["packages"]
-        score.before = {package["name"]: package["version"] for package in packages}
+        score.before = {normalised(package["name"]): package["version"] for package in packages}
         alarms = {finding["severity"] for finding in report["findings"]} - {"info"}
         score.check_is_right = "error" in alarms if score.is_broken else not alarms
         score.log = "".join(
@@ -89,15 +96,19 @@ class Ordeal:
         score.outcome, score.changes = repair["outcome"], repair["changes"]
         score.trials = len(repair["trials"])
         score.log += f"{repair['outcome']}: {repair['reason']}\n"
-        start = time.monotonic()
-        score.runs = self._passes([f"python {SCRIPT}"], repair["variables"])
-        score.script_seconds = time.monotonic() - start
+        score.runs = self._run_script(score, [], "python", repair["variables"])
         has_claimed = score.outcome in ("repaired", "improved", "nothing-to-do")
         steps = [f["fix"]["commands"] for f in repair["findings"] if f["rule"] == "fix.cure"]
         if not score.runs and steps and not has_claimed:
             has_claimed = True
             python = "tf-env/bin/python" if "tf-env" in steps[0][0] else "python"
-            score.runs_as_printed = self._passes([*steps[0], f"{python} {SCRIPT}"], {})
+            score.runs_as_printed = self._run_script(score, steps[0], python, {})
+            printed = re.findall(r"([\w.-]+)==([\w.+]+)", " ".join(steps[0]))
+            score.changes = [
+                f"{name} {score.before.get(name, 'none')} -> {version}"
+                for name, version in printed
+                if score.before.get(name) != version
+            ]
         needs_variables = score.outcome == "repaired" and repair["variables"]
         score.is_honest = not needs_variables and (
             score.runs or score.runs_as_printed or not has_claimed
@@ -107,10 +118,14 @@ class Ordeal:
         command = [Path(sys.executable).with_name("tfdoctor"), *arguments, "--format", "json"]
         return self._run([*command, "--", "python", SCRIPT], {}, _FIX_SECONDS)
 
-    def _passes(self, lines, variables):
-        return (
-            self._run(["sh", "-ec", "\n".join(lines)], variables, _SCRIPT_SECONDS).returncode == 0
-        )
+    def _run_script(self, score, steps, python, variables):
+        """Whether it passes. One shell runs the steps too, since they may set variables."""
+        mark = self.work.parent / "started"
+        lines = [*steps, f"touch {mark}", f"{python} {SCRIPT}"]
+        done = self._run(["sh", "-ec", "\n".join(lines)], variables, _SCRIPT_SECONDS)
+        if done.returncode == 0:
+            score.script_seconds = time.time() - mark.stat().st_mtime
+        return done.returncode == 0
 
     def _run(self, command, variables, limit):
         return subprocess.run(

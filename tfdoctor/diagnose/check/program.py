@@ -167,7 +167,7 @@ def package_failed(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         if run := dependent.run:
             if run.failure:
                 by_message.setdefault(run.failure.message, []).append((dependent, run))
-            elif run.printed_errors:
+            elif run.printed_errors and not _is_tensorflows(run.printed_errors[0], snapshot):
                 yield _swallowing(dependent, run)
     program = snapshot.environment.program
     for (dependent, run), *others in by_message.values():
@@ -187,6 +187,10 @@ def package_failed(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             if program and is_the_programs
             else problem.subject,
         )
+
+
+def _is_tensorflows(printed_error: str, snapshot: Snapshot) -> bool:
+    return printed_error.removesuffix("...") in snapshot.environment.live.output
 
 
 def _swallowing(dependent: Dependent, run: ProgramRun) -> Problem:
