@@ -13,6 +13,7 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
+from tests.environments.building import find_python
 from tests.packages.ordeal import CASES, read_cases
 from tfdoctor.collect.index.settings import pips_settings
 from tfdoctor.collect.index.uv import Uv
@@ -20,15 +21,17 @@ from tfdoctor.model.packages import normalised
 from tfdoctor.model.resolving import NoSolution, Question
 
 MOST_TRIALS = 6
-OLDEST_MINOR = 6
+OLDEST_MINOR = 8
 
 
-def changes_of_a_reinstall(case, before, uv):
+def changes_of_a_reinstall(case, before):
     """The packages that it adds or replaces, or None. Those that it drops are not counted."""
+    uv = Uv(pips_settings(None), sys.executable)
     package = normalised(Requirement(case["install"][0]).name)
     pin = f"{package}=={before[package]}"
     date = uv.upload(pin, case["python"]).date + datetime.timedelta(1)
     for minor in range(int(case["python"].split(".")[1]), OLDEST_MINOR - 1, -1):
+        uv.builders[f"3.{minor}"] = str(find_python(f"3.{minor}"))
         question = Question(
             [pin, *case["install"]], f"3.{minor}", as_of=date, only_wheels=["tensorflow", "numpy"]
         )
@@ -45,7 +48,7 @@ def main():
     parser.add_argument("results", type=Path)
     parser.add_argument("--cases", type=Path, default=CASES)
     options = parser.parse_args()
-    cases, uv = read_cases(options.cases), Uv(pips_settings(None), sys.executable)
+    cases = read_cases(options.cases)
     scores = [json.loads(line) for line in options.results.read_text().splitlines()]
     repairs = [s for s in scores if s["is_broken"] and (s["runs"] or s["runs_as_printed"])]
 
@@ -53,7 +56,7 @@ def main():
     ratios, pairs = [], []
     for score in repairs:
         changes = len(score["changes"])
-        rival = changes_of_a_reinstall(cases[score["name"]], score["before"], uv)
+        rival = changes_of_a_reinstall(cases[score["name"]], score["before"])
         ratios.append(score["fix_seconds"] / score["script_seconds"])
         if rival is not None:
             pairs.append((changes, rival))

@@ -16,5 +16,6 @@ def test_its_script_runs_after_the_smallest_change(name, outcome, changed, tmp_p
         score = Ordeal(read_cases()[name], tmp_path / "case").score()
     finally:
         shutil.rmtree(tmp_path / "case", ignore_errors=True)
-    assert score.is_right and score.runs, score.log
+    assert score.is_right, score.log
+    assert score.runs
     assert (score.outcome, [change.split()[0] for change in score.changes]) == (outcome, changed)

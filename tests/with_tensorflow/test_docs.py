@@ -38,6 +38,7 @@ def users_folder(tmp_path):
         shutil.copy(next(FIXTURES.glob("*bench*.json")), name)
     Path("node17/proc").mkdir(parents=True)
     shutil.copy("/proc/cpuinfo", "node17/proc")
+    Path("requirements.txt").write_text("tensorflow\nnumpy\n")
     Path("train.log").write_text(TRAINING_LOG)
     Path("slurm-1234.out").write_text("oneDNN custom operations are on.\n")
     cell = (

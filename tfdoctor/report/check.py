@@ -84,12 +84,12 @@ def _verdict(report: Report) -> str:
     strays = (finding for finding in report.findings if finding.rule == "python.shadowing-file")
     if reaches(strays, Severity.ERROR):
         return "TensorFlow works, but not from this folder"
+    failed = [step for device in known(live.devices) for step in device.failed_ops]
+    if any(step.op == TRAINING for step in failed) and "keras" not in live.failed_imports:
+        return "TensorFlow computes, but cannot train"
     if live.failed_imports:
         broken = ("tf.keras" if module == "keras" else module for module in live.failed_imports)
         return f"TensorFlow computes, but {listing(broken)} cannot be used"
-    failed = [step for device in known(live.devices) for step in device.failed_ops]
-    if any(step.op == TRAINING for step in failed):
-        return "TensorFlow computes, but cannot train"
     if failed:
         where = "GPU" if live.failed_gpu_ops else "CPU"
         return f"TensorFlow computes, but some ops fail on the {where}"

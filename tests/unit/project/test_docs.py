@@ -5,6 +5,7 @@ import runpy
 import shlex
 
 import click
+import msgspec
 import pytest
 
 from tests.support.docs import CONTRIBUTING, PAGES, lines
@@ -17,7 +18,9 @@ from tests.support.snapshots import (
 )
 from tfdoctor.cli.main import tfdoctor
 from tfdoctor.knowledge.matrix.load import load_matrix
+from tfdoctor.model.plans import Repair
 from tfdoctor.report.explain import explanation_screen
+from tfdoctor.report.repair import repair_screen
 
 
 @pytest.mark.parametrize("line", lines(lambda block, line: line.startswith("tfdoctor ")))
@@ -63,9 +66,17 @@ def test_the_rule_reference_is_current(capsys):
     assert is_current, "Run: python scripts/rule_reference.py > docs/rules.md"
 
 
-def test_the_readme_shows_real_output():
-    shown = invoke("check", "--snapshot", FIXTURES / "tf2.10-numpy2.json").stdout
-    assert shown in (REPOSITORY / "README.md").read_text()
+def test_the_readme_and_the_walk_through_show_a_real_repair():
+    repair = msgspec.json.decode((FIXTURES / "repairs/gpflow-fix.json").read_bytes(), type=Repair)
+    readme, page = (
+        (REPOSITORY / name).read_text() for name in ("README.md", "docs/your-program.md")
+    )
+    assert invoke("check", "--snapshot", FIXTURES / "repairs/gpflow-check.json").stdout in page
+    for text in (readme, page):
+        assert repair_screen(repair).plain_text() in text
+        for number, trial in enumerate(repair.trials, 1):
+            assert f"Trial {number}: {trial.what}" in text
+            assert trial.detail in text
 
 
 def test_the_documented_site_matrix_loads(tmp_path):

@@ -83,3 +83,14 @@ def test_the_verdict_says_what_was_run(snapshot, words):
 )
 def test_which_warnings_change_the_science(line, counts):
     assert is_a_reinterpretation(line) is counts
+
+
+def test_an_error_that_tensorflow_prints_itself_is_not_blamed_on_each_importer():
+    error = "ImportError: numpy.core.multiarray failed to import"
+    snapshot = with_dependent(edit(PASSED, printed_errors=(error,)))
+
+    def rules(snapshot):
+        return [finding.rule for finding in report_on(snapshot).findings]
+
+    assert "import.package-failed" in rules(snapshot)
+    assert "import.package-failed" not in rules(edit(snapshot, environment__live__output=error))
