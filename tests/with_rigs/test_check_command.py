@@ -35,6 +35,46 @@ def test_a_script_that_hides_the_status_or_the_witness_hides_no_failure(world, l
     assert outcome.finding["culprits"] == ["fitter", "helper"]
 
 
+CRASH = "import ctypes; ctypes.string_at(0)"
+CAUGHT_EXIT = "import sys\ndef main():\n  try: sys.exit(3)\n  except SystemExit: pass\nmain()"
+LOGGED = "import logging\ntry: {}[1]\nexcept KeyError: logging.exception('failed')"
+PROBING = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {CRASH!r}])"
+
+
+@pytest.mark.parametrize("shell", ["/bin/sh", "/bin/bash"])
+@pytest.mark.parametrize(
+    ("script", "line", "rules"),
+    [
+        (CRASH, "python train.py | /bin/cat", ["program.failed"]),
+        (CRASH, "python train.py > log 2>&1 | /bin/cat; echo done", None),
+        ("import os; os.kill(os.getpid(), 9)", "python train.py; echo done", ["program.failed"]),
+        ("import sys; sys.exit('no model')", "python train.py; echo done", ["program.failed"]),
+        ("import sys; sys.exit(1)", "python train.py; python -c 1", ["program.hidden-error"]),
+        ("1 / 0", "python train.py; python -c 1", ["program.hidden-error"]),
+        ("", "python trian.py; echo done", ["program.hidden-error"]),
+        (LOGGED, "exec python train.py", ["program.hidden-error"]),
+        (CAUGHT_EXIT, "python train.py; echo done", []),
+        ("import sys; sys.exit(0)", "python train.py; echo done", []),
+        ("import os; os._exit(0)", "exec python train.py", []),
+        (PROBING, "python train.py; echo done", []),
+    ],
+)
+def test_a_status_of_0_hides_no_failure_and_invents_none(world, shell, script, line, rules):
+    world.install("tensorflow", script=script)
+    outcome = world.check(command=[shell, "-c", line])
+    if rules is None:  # Whether the shell names the signal depends on the shell.
+        assert outcome.rules in (["program.failed"], ["program.hidden-error"])
+    else:
+        assert outcome.rules == rules
+
+
+def test_a_likely_misspelling_is_not_blamed_on_the_release(world):
+    world.install("tensorflow", script="import keras\nkeras.layer")
+    evidence = world.check().finding["evidence"]
+    assert evidence[-1].startswith("Python suggests `layers`.")
+    assert not [line for line in evidence if "Keras 2" in line or "Printed earlier" in line]
+
+
 @pytest.mark.parametrize(
     ("script", "rule"),
     [

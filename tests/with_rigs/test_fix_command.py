@@ -269,6 +269,27 @@ def test_a_folder_too_large_to_copy_needs_in_place(world):
     assert world.fix("--in-place").json["outcome"] == "repaired"
 
 
+def test_what_a_link_leads_to_is_copied_too_or_else_named(world, tmp_path):
+    for name in ("results", "data"):
+        (tmp_path / name).mkdir()
+        Path(name).symlink_to(tmp_path / name)
+    Path("results/model").write_text("precious")
+    with open("data/all.bin", "wb") as file:
+        file.truncate(3 << 30)
+    script = "open('data/all.bin')\nassert open('results/model').read() == 'precious'\n"
+    world.install("fitter", script=script + "open('results/model', 'w')\n" + FITS)
+    outcome = world.fix()
+    assert (outcome.json["outcome"], Path("results/model").read_text()) == ("repaired", "precious")
+    assert "which are not copied: data." in outcome.stderr
+
+
+def test_a_cure_after_which_the_program_logs_a_traceback_is_not_called_a_repair(world):
+    logged = "import logging\ntry: {}[1]\nexcept KeyError: logging.exception('failed')"
+    world.install("fitter", script=FITS + logged)
+    outcome = world.fix()
+    assert (outcome.json["outcome"], outcome.rules) == ("improved", ["program.hidden-error"])
+
+
 def test_ctrl_c_in_a_trial_leaves_nothing_behind(world, tmp_path):
     reached = tmp_path / "reached"
     world.install("fitter", script=FITS + f"open({str(reached)!r}, 'w')\nwhile True: pass")

@@ -116,3 +116,25 @@ def test_an_extra_index_that_is_gone_is_passed_over_as_pip_does(world):
     plan = world.plan("picky", PIP_EXTRA_INDEX_URL="http://me:hunter22@127.0.0.1:9/simple")
     assert plan.json["is_resolved"]
     assert "hunter22" not in plan.stdout + plan.stderr
+
+
+def test_a_release_candidate_is_planned_only_if_it_is_asked_for(world):
+    finding = from_file(world, "keras==2.0.0\n").finding
+    assert "No TensorFlow for this Python goes with it" in finding["evidence"][0]
+    assert "rc0" not in str(finding)
+    plan = from_file(world, "tensorflow==2.20.0rc0\n").json
+    assert plan["requirements"][0] == "tensorflow==2.20.0rc0"
+
+
+def test_a_line_that_fits_no_tensorflow_is_held_against_the_files_own(world):
+    finding = from_file(world, "tensorflow==2.15.1\nkeras==2.0.0\n").finding
+    assert finding["title"].startswith("tensorflow==2.15.1 (requirements.txt:1) and keras==2.0.0")
+    assert finding["fix"]["summary"].endswith("to keras==2.15.0.")
+
+
+def test_a_modules_name_and_a_retired_distribution_are_pointed_out(world):
+    findings = from_file(world, "tensorflow-gpu\nsklearn\n").json["findings"]
+    assert [finding["title"] for finding in findings] == [
+        "sklearn is the name of a module, and its package is scikit-learn",
+        "tensorflow stands in for tensorflow-gpu",
+    ]

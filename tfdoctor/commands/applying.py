@@ -146,6 +146,7 @@ def _left_to_the_user(
         *advice.costs_of(
             cure, search.new_warnings(run, case.first), ["The GPU"] if step.result.lost_gpu else []
         ),
+        *advice.doubts_about(run),
     ]
     repair = case.result(outcome, reason, findings)
     return replace(
@@ -178,11 +179,12 @@ def _applied(case: Case, step: search.Step, commands: Sequence[Command]) -> Repa
         return replace(undone, commands=tuple(texts), pins=tuple(cure.pins))
     lost = sorted(before.environment.live.working - after.environment.live.working)
     findings = list(advice.costs_of(cure, search.new_warnings(run, case.first), lost))
+    findings += advice.doubts_about(run)
     if cure.variables:
         title = f"Your command now runs, once you set {listing(cure.variables)}"
         evidence = ["tfdoctor cannot set a variable in your shell."]
         findings.insert(0, advice.cure_to_finish(title, evidence, cure, (), before))
-    is_whole = run.ending == "passed" and not cure.variables
+    is_whole = run.ending == "passed" and not cure.variables and not run.hidden_errors
     return replace(
         case.result("repaired" if is_whole else "improved", None, findings),
         commands=tuple(texts),

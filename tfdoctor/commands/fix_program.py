@@ -46,6 +46,8 @@ from tfdoctor.model.resolving import IndexUnusable, NoIndex, Resolver
 from tfdoctor.report.stderr import agrees, tell
 from tfdoctor.report.trials import announce_trial, conclude_trial
 
+_LINKS_SHOWN = 5
+
 
 @dataclass(frozen=True)
 class ProgramFixer:
@@ -66,7 +68,7 @@ class ProgramFixer:
             copy = None if self.in_place else WorkingCopy(Path.cwd().resolve(), folder)
             if copy:
                 copy.require_that_it_fits()
-            if not self._agrees_to_trials():
+            if not self._agrees_to_trials(copy):
                 return self._declined()
             case = self._first_look(copy)
             if case.first.ending in ("passed", "computing"):
@@ -80,10 +82,14 @@ class ProgramFixer:
         imports = [f"import {module}" for module in self.program.modules]
         return "; ".join([*imports, *filter(None, [spelled(self.program.command)])])
 
-    def _agrees_to_trials(self) -> bool:
+    def _agrees_to_trials(self, copy: WorkingCopy | None) -> bool:
         place = "in this folder itself" if self.in_place else "in a throw-away copy of this folder"
         tell(f"This runs `{self._shown}` several times, {place}.")
-        tell("What it writes elsewhere, and its network calls, will repeat.")
+        tell("What it writes elsewhere or by a full path, and its network calls, will repeat.")
+        if copy and (links := copy.unprotected_links()):
+            more = f" and {len(links) - _LINKS_SHOWN:,} more" if links[_LINKS_SHOWN:] else ""
+            shown = ", ".join(map(str, links[:_LINKS_SHOWN]))
+            tell(f"So will its writes through these links, which are not copied: {shown}{more}.")
         tell("An old package may be built from source.")
         tell("Downloads stay in uv's cache (UV_CACHE_DIR), where each TensorFlow takes 1 to 2 GB.")
         return self.always_agrees or agrees("Start? Your environment stays as it is for now.")

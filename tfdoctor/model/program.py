@@ -1,10 +1,12 @@
 """What happened when the user's own program, or a package that builds on TensorFlow, was run."""
 
+import re
 from typing import Literal
 
 from tfdoctor.model.facts import Record
 from tfdoctor.model.live import Failure
 
+SUGGESTION = re.compile(r"\. Did you mean:? '(\w+)'\?")  # Python adds it only as it prints.
 # "computing" and "idle" say what it was doing when it was ended.
 Ending = Literal["passed", "failed", "computing", "idle"]
 
@@ -41,6 +43,7 @@ class ProgramRun(Record, frozen=True):
     printed_errors: tuple[str, ...] = ()  # Other than the one that ended it.
     reinterpretations: tuple[str, ...] = ()  # Warnings that an argument is ignored or changed.
     keras_backend: str | None = None
+    hidden_errors: tuple[str, ...] = ()  # Signs of failure in a run that passed, as sentences.
 
     @property
     def packages_on_stack(self) -> list[str]:

@@ -55,6 +55,8 @@ def repair_screen(repair: Repair) -> Screen:
     if repair.pins and repair.changes:
         screen.heading("Keep these pins, so that a later install does not undo it:")
         screen.line("    ", (" ".join(repair.pins), "cyan"))
+    if repair.outcome == "declined":
+        add_unknown(screen, "Not checked", repair.unknown)
     screen.gap()
     if repair.reason is not None:
         first, *rest = repair.reason.splitlines()
@@ -72,7 +74,7 @@ def repair_screen(repair: Repair) -> Screen:
 
 def _outcome(repair: Repair, has_run_a_command: bool) -> str:
     if has_run_a_command and repair.outcome == "nothing-to-do":
-        return f"Nothing failed on {repair.verified_by}. Nothing was changed"
+        return f"No failure showed on {repair.verified_by}. Nothing was installed"
     if has_run_a_command and repair.outcome == "improved":
         with_them = f", with {listing(repair.variables)} set" if repair.variables else ""
         return f"Improved, and verified by {repair.verified_by}{with_them}"

@@ -6,8 +6,10 @@ import os
 import re
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from packaging.version import Version
 from uv import find_uv_bin
 
 from tfdoctor.base import toml
@@ -22,6 +24,7 @@ _INSTALL_SECONDS = 1800
 _FIRST_ANSWER_SECONDS = 10
 _AS_A_LOCK = "--format=pylock.toml"  # The one form that has the dates.
 _PIN = re.compile(r"^([\w.-]+)==(\S+)", re.MULTILINE)
+_PRERELEASE = re.compile(r"(?i)tensorflow(?:\[.*\])? *[=>~<][^;!]*\d\.?(?:rc|a|b|dev)\d")
 _NO_NETWORK = re.compile(r"error sending request|Failed to fetch|Request failed after|Network conn")
 _FULL_DISK = re.compile(r"No space left on device|Disk quota exceeded|not enough space")
 # They would make uv change another environment, or answer another question than was asked.
@@ -50,12 +53,22 @@ class Uv:
         key = repr(question)
         if key not in self._answers:
             try:
-                self._answers[key] = self._resolve(question)
+                self._answers[key] = self._resolve_to_a_release(question)
             except NoSolution as refusal:
                 self._answers[key] = refusal
         if isinstance(answer := self._answers[key], NoSolution):
             raise answer
         return dict(answer)
+
+    def _resolve_to_a_release(self, question: Question) -> dict[str, str]:
+        """uv falls back on a release candidate, whose ranges are often looser by mistake."""
+        while True:
+            versions = self._resolve(question)
+            found = versions.get("tensorflow", "0")
+            if not Version(found).is_prerelease or _names_a_prerelease(question):
+                return versions
+            constraints = [*question.constraints, f"tensorflow!={found}"]
+            question = replace(question, constraints=constraints)
 
     def _resolve(self, question: Question) -> dict[str, str]:
         files = {
@@ -165,6 +178,12 @@ class Uv:
             reason = said.splitlines()[0].removeprefix("error: ")
             raise IndexUnusable(f"the package index cannot be reached: {reason}")
         raise NoSolution(said)
+
+
+def _names_a_prerelease(question: Question) -> bool:
+    lines = [*question.requirements, *question.constraints, *question.overrides]
+    lines.append(f"tensorflow=={question.preferred.get('tensorflow')}")
+    return any(map(_PRERELEASE.match, lines))
 
 
 def _metadata(**values: str | list[str]) -> str:

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 from packaging.requirements import InvalidRequirement, Requirement
 
+from tfdoctor.collect.program.output import NOT_THE_USERS
 from tfdoctor.knowledge.modules import package_of
 from tfdoctor.model.inventory import Inventory
 from tfdoctor.model.packages import normalised
 from tfdoctor.model.program import Frame, MissingModule, ProgramRun
 
-_PYTHONS_OWN = re.compile(r"[/\\](?:lib(?:64)?[/\\]python\d[\d.]*|Lib)[/\\]|(?:site|dist)-packages")
 _PATH = re.compile(r"(?:/|\b[A-Za-z]:\\)[^\s:'\"(),]+")
 _QUOTED_MODULE = re.compile(
     r"(?:module|named|from) '([\w.]+)'|^\w+: ([\w.]+) failed to import", re.M
@@ -59,7 +59,7 @@ def _with_package(frame: Frame, inventory: Inventory) -> Frame:
     package = _owner_of_file(frame.file, inventory)
     # Cython's frames have paths into the source that a package was built from.
     is_code_here = not frame.file.endswith((".pyx", ".pxi", ".pxd"))
-    is_users = package is None and is_code_here and not _PYTHONS_OWN.search(frame.file)
+    is_users = package is None and is_code_here and not NOT_THE_USERS.search(frame.file)
     return replace(frame, package=package, is_users=is_users)
 
 

@@ -9,8 +9,11 @@ from tfdoctor.collect.target.child import BoundedOutput
 from tfdoctor.collect.target.crashes import describe_crash
 from tfdoctor.knowledge.warnings import is_a_reinterpretation
 from tfdoctor.model.live import PRINTED_ERROR, Failure
-from tfdoctor.model.program import Frame
+from tfdoctor.model.program import SUGGESTION, Frame
 
+NOT_THE_USERS = re.compile(
+    r"[/\\](?:lib(?:64)?[/\\]python\d[\d.]*|Lib)[/\\]|(?:site|dist)-packages"
+)
 _HEADER = "Traceback (most recent call last):"
 _FRAME = re.compile(r'^  File "([^<].*)", line (\d+)', re.MULTILINE)
 _CHAINED = re.compile(
@@ -52,7 +55,10 @@ class Remarks(BoundedOutput):
 
     def errors_other_than(self, failure: Failure | None) -> tuple[str, ...]:
         story = " ".join(failure.story.split()) if failure else ""
-        texts = ((line, line.partition(": ")[2].removesuffix("...")) for line in self._errors)
+        texts = (
+            (line, SUGGESTION.sub("", line.partition(": ")[2]).removesuffix("..."))
+            for line in self._errors
+        )
         return tuple(line for line, text in texts if not text or text not in story)
 
 

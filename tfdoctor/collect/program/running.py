@@ -17,6 +17,7 @@ from tfdoctor.base.errors import CannotStart
 from tfdoctor.base.privacy import scrub, scrub_command
 from tfdoctor.base.wording import quote
 from tfdoctor.collect.installer import signals_ignored
+from tfdoctor.collect.program.hidden import hidden_ending, hidden_errors
 from tfdoctor.collect.program.output import Remarks, failure_in
 from tfdoctor.collect.program.witness import Redirection, Report, Witness
 from tfdoctor.collect.target.child import Child
@@ -91,8 +92,14 @@ def run_program(launch: Launch) -> ProgramRun:
         finally:
             with signals_ignored():
                 child.end(idle=False)
-    main = _main_report(reports, status)
-    failure, stack = _failure(main, status, remarks.text())
+    main, output = _main_report(reports, status), remarks.text()
+    failure, stack = _failure(main, status, output)
+    is_quiet = status == 0 and failure is None
+    hidden = hidden_ending(reports, output) if is_quiet else None
+    if hidden and hidden.report.pid != child.pid:
+        main = hidden.report
+        failure, stack = failure_in(output, hidden.status)
+        failure = replace(failure, exit_status=0)
     ending: Ending = "failed" if failure else "passed"
     if status is None:
         is_busy = use.cores_over_last(seconds * _LAST_SHARE) >= _COMPUTING_FROM
@@ -110,6 +117,7 @@ def run_program(launch: Launch) -> ProgramRun:
         loaded=main.modules if main else (),
         printed_errors=remarks.errors_other_than(failure),
         reinterpretations=remarks.reinterpretations,
+        hidden_errors=hidden_errors(reports, output, child.pid) if is_quiet and not failure else (),
         keras_backend=main.keras_backend if main else None,
     )
 

@@ -28,7 +28,9 @@ class Report(msgspec.Struct):
     pid: int
     executable: str
     prefix: str
+    is_outermost: bool = False  # No other Python started it. Only its first report says so.
     has_ended: bool = False
+    exit_status: int | None = None  # Where it is known.
     modules: tuple[str, ...] = ()
     keras_backend: str | None = None
     raised: dict[str, Any] | None = None

@@ -7,7 +7,7 @@ from tfdoctor.base.errors import SHELL_SIGNAL_OFFSET
 from tfdoctor.model.live import Failure
 
 _WINDOWS_STATUSES = {0xC0000005: "SIGSEGV", 0xC000001D: "SIGILL", 0xC0000409: "SIGABRT"}
-_FAULTHANDLER_NAMES = {
+FAULTHANDLER_NAMES = {
     "Segmentation fault": "SIGSEGV",
     "Illegal instruction": "SIGILL",
     "Aborted": "SIGABRT",
@@ -47,4 +47,4 @@ def _signal_name(status: int, output: str) -> str | None:
     except ValueError:
         # ssh does not pass the status on, but Python's fault handler has named the signal.
         fatal = _FATAL_ERROR.search(output)
-        return _FAULTHANDLER_NAMES.get(fatal[1]) if fatal else None
+        return FAULTHANDLER_NAMES.get(fatal[1]) if fatal else None

@@ -18,19 +18,47 @@ class WorkingCopy:
     def __init__(self, real: Path, scratch: Path) -> None:
         self.real = real
         self._scratch = scratch
+        self._followed: set[Path] = set()  # Links that count as what they lead to.
         self.path = scratch / "work" / (real.name or "root")
 
     def require_that_it_fits(self) -> None:
+        """Also chooses the links out of the folder whose targets are copied too."""
         most = min(MOST_BYTES, shutil.disk_usage(self._scratch).free // 2)
-        size = 0
-        for number, (_, status) in enumerate(self._contents(self.real)):
+        size, files = self._measure(self.real, most, MOST_FILES)
+        if size > most or files > MOST_FILES:
+            limit = f"{MOST_FILES:,} files" if size <= most else f"{most >> 20:,} MiB"
+            raise BadInput(
+                f"{self.real} is too large to copy for each trial: it has more than {limit}. "
+                "--in-place runs the trials in it, where they may overwrite your files."
+            )
+        for link in [path for path, _ in self._contents(self.real) if self._leads_out(path)]:
+            more_size, more_files = self._measure(link, most - size, MOST_FILES - files)
+            if size + more_size <= most and files + more_files <= MOST_FILES:
+                size, files = size + more_size, files + more_files
+                self._followed.add(link)
+
+    def unprotected_links(self) -> list[Path]:
+        """Those through which a trial can write to the real files."""
+        links = (path for path, _ in self._contents(self.real) if self._leads_out(path))
+        return [link.relative_to(self.real) for link in links if link not in self._followed]
+
+    def _measure(self, path: Path, most_bytes: int, most_files: int) -> tuple[int, int]:
+        """Its bytes and files. It stops counting past either limit."""
+        size, files = (0, 0) if path.is_dir() else (path.stat().st_size, 1)
+        for _, status in self._contents(path):
             size += status.st_size if stat.S_ISREG(status.st_mode) else 0
-            if size > most or number > MOST_FILES:
-                limit = f"{MOST_FILES:,} files" if size <= most else f"{most >> 20:,} MiB"
-                raise BadInput(
-                    f"{self.real} is too large to copy for each trial: it has more than {limit}. "
-                    "--in-place runs the trials in it, where they may overwrite your files."
-                )
+            files += 1
+            if size > most_bytes or files > most_files:
+                break
+        return size, files
+
+    def _leads_out(self, path: Path) -> bool:
+        """To a place where results may be written, such as `checkpoints -> /scratch/me`."""
+        if not path.is_symlink() or not os.access(path, os.W_OK):
+            return False
+        is_data = path.is_file() and not os.access(path, os.X_OK)
+        is_folder = path.is_dir() and not _is_shared(path)
+        return (is_data or is_folder) and not path.resolve().is_relative_to(self.real)
 
     def renew(self) -> None:
         self.discard()
@@ -73,7 +101,7 @@ class WorkingCopy:
         for path in (folder / name for name in names):
             if path == self._scratch or not os.path.lexists(path):
                 continue
-            status = path.lstat()
+            status = path.stat() if path in self._followed and path.exists() else path.lstat()
             yield path, status
             if stat.S_ISDIR(status.st_mode) and not _is_shared(path):
                 yield from self._contents(path)

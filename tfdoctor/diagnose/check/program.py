@@ -107,6 +107,26 @@ def lacks_input(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         )
 
 
+@rule("program.hidden-error", Severity.WARNING, checks=_COMMAND)
+@usual_fix(
+    "Unless that is meant, let the error end the command: raise it again, or start a shell "
+    "script with `set -eo pipefail`. Then `tfdoctor fix -- CMD` can search for its cure."
+)
+def hidden_error(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """The command after `--` exits with 0, but a part of it failed.
+
+    The user's own code printed a traceback, or a shell script went on after a Python had failed.
+    """
+    if run := snapshot.environment.program:
+        yield from hidden_in(run)
+
+
+def hidden_in(run: ProgramRun) -> Iterator[Problem]:
+    if run.hidden_errors:
+        title = "Your command exits with 0, but may have failed"
+        yield Problem(title, run.hidden_errors, ["program"])
+
+
 @rule("program.unfinished", Severity.INFO, checks=_COMMAND)
 @usual_fix("If it fails later than that, allow more time with --timeout SECONDS.")
 def unfinished(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:

@@ -8,7 +8,7 @@ from tfdoctor.diagnose.installers.change import name_in
 from tfdoctor.diagnose.program_faults import exception_name, lack_in, missing_module
 from tfdoctor.diagnose.subjects import Subject
 from tfdoctor.model.live import Failure, failure_evidence
-from tfdoctor.model.program import Frame, ProgramRun
+from tfdoctor.model.program import SUGGESTION, Frame, ProgramRun
 
 
 def described(
@@ -47,11 +47,17 @@ def _blame(
     if lack := lack_in(run, failure):
         asker = lack.asker.package if lack.asker else None
         title = f"{named(asker)} asks for a name that {named(lack.package)} lacks"
-        return title, list(filter(None, [asker, lack.package])), []
+        # A signature would take a misspelling for another release's name.
+        near = SUGGESTION.findall(failure.output)[-1:] if asker is None else []
+        notes = [
+            f"Python suggests `{name}`. It may be misspelt, or be from another release."
+            for name in near
+        ]
+        return title, list(filter(None, [asker, lack.package])), notes
     packages = run.packages_on_stack or list(run.uses)
     how = f"dies of {failure.signal}" if failure.signal else f"fails with {exception_name(failure)}"
     if failure.how != "raised" and not failure.signal:
-        how = f"exits with status {failure.exit_status}"
+        how = f"exits with status {failure.exit_status}" if failure.exit_status else "fails"
     place = f" in {named(packages[-1])}" if run.packages_on_stack else ""
     caller = f", called by {named(packages[0])}" if run.packages_on_stack[1:] else ""
     return f"{what} {how}{place}{caller}", list(dict.fromkeys([*packages, *failure.named])), []

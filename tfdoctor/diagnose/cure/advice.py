@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from tfdoctor.base.wording import listing
-from tfdoctor.diagnose.check.program import reinterpreted
+from tfdoctor.diagnose.check.program import hidden_error, hidden_in, reinterpreted
 from tfdoctor.diagnose.cure import RULES
 from tfdoctor.diagnose.engine import new_finding
 from tfdoctor.diagnose.installers import OWN_ENVIRONMENT, Change, commands_for
@@ -15,6 +15,7 @@ from tfdoctor.diagnose.rules import Problem
 from tfdoctor.model.cures import Cure, Result
 from tfdoctor.model.findings import Finding, Severity
 from tfdoctor.model.inventory import Inventory
+from tfdoctor.model.program import ProgramRun
 from tfdoctor.model.snapshot import Snapshot
 
 _CURE = RULES.declare(
@@ -148,3 +149,7 @@ def costs_of(cure: Cure, warnings: Sequence[str], lost: Sequence[str]) -> Iterat
         yield new_finding(
             _SIDE_EFFECT, Problem(title, ["A check before and after shows it."], lost)
         )
+
+
+def doubts_about(run: ProgramRun) -> list[Finding]:
+    return [new_finding(hidden_error, problem) for problem in hidden_in(run)]

@@ -201,8 +201,9 @@ class Search:
     def _situation(self, step: Step) -> Situation:
         return Situation(step.recipe, step.result, self.patient)
 
-    def _flaws(self, step: Step) -> tuple[bool, int]:
-        return step.result.lost_gpu, len(self._new_warnings(step))
+    def _flaws(self, step: Step) -> tuple[bool, bool, int]:
+        result = step.result
+        return bool(result.run.hidden_errors), result.lost_gpu, len(self._new_warnings(step))
 
     def _new_warnings(self, step: Step) -> list[str]:
         return new_warnings(step.result.run, self.start.result.run)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from tfdoctor.diagnose.fitting import constrained, limits_for, resolve_within
@@ -74,6 +75,7 @@ class Asker:
     matrix: Matrix
     python: str
     as_of: datetime.date | None
+    wanted_pythons: Sequence[SpecifierSet] = ()  # By the user's files.
 
     def question(self, wishes: Sequence[Wish]) -> Question:
         """TensorFlow comes last, so that it gives way to the user's own packages."""

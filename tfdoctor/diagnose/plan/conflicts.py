@@ -9,7 +9,8 @@ from packaging.requirements import Requirement
 from packaging.version import Version
 
 from tfdoctor.base.wording import listing, quote
-from tfdoctor.diagnose.plan.asking import Asker
+from tfdoctor.diagnose.fitting import constrained
+from tfdoctor.diagnose.plan.asking import Asker, older_python_with_a_wheel
 from tfdoctor.diagnose.remedies import Remedy
 from tfdoctor.diagnose.rules import Problem
 from tfdoctor.knowledge.matrix.query import minor
@@ -31,22 +32,29 @@ def conflicts_among(wishes: Sequence[Wish], asker: Asker) -> Iterator[Problem]:
             return
         except NoSolution as error:
             core = _smallest_clash(remaining, str(error), asker)
+        is_one_line = len(core) < 2
+        if _clashes_with_every_tensorflow(core, asker):
+            core = [*_own_tensorflow(remaining, asker), *core]
         changed, replacement = _smallest_change(core, remaining, asker)
-        may_be_the_python = number == 0 and (len(core) < 2 or replacement is None)
+        may_be_the_python = number == 0 and (is_one_line or replacement is None)
         if may_be_the_python and (other_python := _python_that_fits(wishes, asker)):
-            yield _problem(
-                core, changed, f"Use Python {other_python}, where all of it fits.", asker
-            )
+            advice = f"Use Python {other_python}, where all of it fits."
+            yield _problem(core, changed, advice, asker)
             return
         if changed is None:
-            yield _problem(core, None, "Use another Python or system, or a later --as-of.", asker)
+            advice = "Use another Python or system, or a later --as-of."
+            yield _problem(core, None, advice, asker)
             return
         advice = (
             f"Change {changed} to {replacement.text}."
             if replacement
             else f"Correct or remove {changed}."
         )
-        yield _problem(core, changed, advice, asker)
+        problem = _problem(core, changed, advice, asker)
+        if any(wish not in wishes for wish in core):
+            evidence = ["This takes the change above as made.", *problem.evidence]
+            problem = replace(problem, evidence=evidence)
+        yield problem
         remaining = _with(remaining, changed, replacement)
 
 
@@ -139,25 +147,49 @@ def _distance(version: Version, other: Version) -> tuple[int, int, int]:
 
 
 def _python_that_fits(wishes: Sequence[Wish], asker: Asker) -> Version | None:
+    """The one that a file asks for, or else the nearest. Best is one that compiles nothing."""
     own = Version(asker.python)
     wheels = (wheels for release in asker.matrix.releases for wheels in release.wheels.values())
     known = {python for each in wheels for python in each.python if python >= _OLDEST_PYTHON}
-    others = known - {minor(own)}
-    nearest_first = sorted(others, key=lambda python: (abs(python.minor - own.minor), python))
-    fitting = (
-        python for python in nearest_first if replace(asker, python=f"{python}.99").can_meet(wishes)
+
+    def unlikeliness(python: Version) -> tuple[bool, int, Version]:
+        is_asked_for = all(versions.contains(f"{python}.99") for versions in asker.wanted_pythons)
+        return not is_asked_for, abs(python.minor - own.minor), python
+
+    fitting = None
+    for python in sorted(known - {minor(own)}, key=unlikeliness):
+        there = replace(asker, python=f"{python}.99")
+        if there.can_meet(wishes):
+            if not _misses_a_wheel(wishes, there):
+                return python
+            fitting = fitting or python
+    return fitting
+
+
+def _misses_a_wheel(wishes: Sequence[Wish], asker: Asker) -> bool:
+    return any(
+        not _has_a_wheel(wish, asker)
+        and older_python_with_a_wheel(wish.text, asker.python, asker.resolver)
+        for wish in wishes
+        if wish.requirement.specifier and not wish.is_constraint
     )
-    return next(fitting, None)
 
 
 def _problem(core: Sequence[Wish], changed: Wish | None, advice: str, asker: Asker) -> Problem:
+    question, lead = asker.question(core), []
+    oldest = asker.resolver.upload("tensorflow", asker.python, oldest=True, only_wheels=True)
+    if oldest and _clashes_with_every_tensorflow(core, asker):
+        # The resolver's account of all releases is unreadable, so it is asked about one.
+        question = constrained(question, f"tensorflow=={oldest.version}")
+        lead = [f"No TensorFlow for this Python goes with it. The oldest is {oldest.version}."]
     title = f"{listing(map(str, core))} cannot be installed together"
     if len(core) < 2:
         title = f"{core[0] if core else 'TensorFlow'} cannot be installed here"
     try:
-        versions = asker.resolver.resolve(asker.question(core))
+        versions = asker.resolver.resolve(question)
     except NoSolution as error:
-        evidence = _in_brief(str(error))
+        steps = _in_brief(str(error))
+        evidence = [*lead, steps[0]] if lead else steps
     else:  # Only the matrix stands against it.
         title = f"{listing(map(str, core))} would install, but not work"
         evidence = list(_limits_crossed(versions, asker))
@@ -169,6 +201,27 @@ def _problem(core: Sequence[Wish], changed: Wish | None, advice: str, asker: Ask
         Remedy(advice),
         location=changed.place if changed else None,
     )
+
+
+def _clashes_with_every_tensorflow(core: Sequence[Wish], asker: Asker) -> bool:
+    if not core or any(wish.name == "tensorflow" for wish in core):
+        return False
+    question = asker.question(core)
+    try:
+        asker.resolver.resolve(replace(question, requirements=question.requirements[:-1]))
+    except NoSolution:
+        return False
+    return True
+
+
+def _own_tensorflow(wishes: Sequence[Wish], asker: Asker) -> list[Wish]:
+    """The user's line for it, if that narrows the choice and can be met."""
+    own = (wish for wish in wishes if wish.name == "tensorflow" and wish.requirement.specifier)
+    return [wish for wish in own if _has_a_wheel(wish, asker)][:1]
+
+
+def _has_a_wheel(wish: Wish, asker: Asker) -> bool:
+    return asker.resolver.upload(wish.text, asker.python, only_wheels=True) is not None
 
 
 def _limits_crossed(versions: dict[str, str], asker: Asker) -> Iterator[str]:

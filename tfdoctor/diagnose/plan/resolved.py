@@ -7,11 +7,13 @@ from packaging.requirements import Requirement
 from packaging.version import Version
 
 from tfdoctor.diagnose.engine import judge, new_finding
+from tfdoctor.diagnose.installers.change import name_in
 from tfdoctor.diagnose.plan import RULES, Choice, Problem, Remedy, Severity
 from tfdoctor.diagnose.plan.asking import Asker, older_python_with_a_wheel
 from tfdoctor.diagnose.plan.conflicts import conflicts_among
 from tfdoctor.diagnose.plan.notes import cpu_only, cuda_by_hand, note
 from tfdoctor.diagnose.plan.resolution import Resolution, resolve
+from tfdoctor.knowledge.modules import package_of
 from tfdoctor.model.findings import Finding, Unchecked
 from tfdoctor.model.packages import normalised
 from tfdoctor.model.resolving import NoSolution, Question
@@ -29,7 +31,8 @@ _NO_WHEEL = RULES.declare(
     "plan.no-wheel",
     Severity.WARNING,
     "A release has wheels for other Pythons or systems, but none for this one, so pip would "
-    "compile it. That takes long, and often fails for an old release.",
+    "compile it. That takes long, and often fails for an old release.\n\nOr a line names a "
+    "module in place of its package, as `sklearn` does.",
 )
 _OUT_OF_STEP = RULES.declare(
     "plan.out-of-step",
@@ -160,6 +163,14 @@ def _remarks(
 def _compiled_here(
     name: str, version: str, wishes: Sequence[Wish], asker: Asker
 ) -> Iterator[Finding]:
+    if (package := package_of(name)) and name_in(package) != name:
+        title = f"{name} is the name of a module, and its package is {name_in(package)}"
+        evidence = [f"What the index has as {name} has no wheel, and may only fail."]
+        fix = Remedy(f"Write {package} in its place.")
+        yield new_finding(
+            _NO_WHEEL, Problem(title, evidence, [name], fix, location=_place_of(name, wishes))
+        )
+        return
     newer = asker.resolver.upload(f"{name}>{version}", asker.python, oldest=True, only_wheels=True)
     if python := older_python_with_a_wheel(f"{name}=={version}", asker.python, asker.resolver):
         advice = f"Use Python {python}" + (f", or {name} {newer.version}." if newer else ".")

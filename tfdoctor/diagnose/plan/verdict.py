@@ -10,6 +10,7 @@ from tfdoctor.base.errors import CannotExamine
 from tfdoctor.diagnose.engine import in_order, judge, new_finding
 from tfdoctor.diagnose.plan import RULES, Choice, Matrix, Problem, Remedy, Severity
 from tfdoctor.diagnose.plan.asking import Asker, WheelResolver, is_only_source
+from tfdoctor.diagnose.plan.notes import note
 from tfdoctor.diagnose.plan.resolved import Answer, resolved_answer
 from tfdoctor.diagnose.remedies import Install
 from tfdoctor.model.facts import NotKnown
@@ -27,6 +28,8 @@ _OTHER_PYTHON = RULES.declare(
     "A file asks for another Python than the target's. The plan is for the target's.",
     Remedy("Make an environment with that Python, and name it with --python."),
 )
+# `tensorflow` is the same as each of these, or brings it.
+_WITHIN_TENSORFLOW = ("tensorflow-gpu", "tensorflow-macos", "tensorflow-intel")
 OFFLINE = NoIndex("--offline asks no index")
 
 
@@ -51,7 +54,9 @@ def make_plan(
         matrix_date=matrix.date,
         requirements=tuple(answer.requirements),
         commands=Install("", change).as_fix(snapshot).commands if answer.requirements else (),
-        findings=in_order([*answer.findings, *_other_pythons(wishes, snapshot)]),
+        findings=in_order(
+            [*answer.findings, *_other_pythons(wishes, snapshot), *_renamings(wishes, answer)]
+        ),
         unknown=(*choice.unknown(), *choice.typos(), *answer.unknown, *left_out),
         snapshot=snapshot,
         is_resolved=answer.is_resolved,
@@ -86,7 +91,8 @@ def _answer(
     as_one = [
         _renamed(wish, "tensorflow") if wish.name == "tensorflow-cpu" else wish for wish in wanted
     ]
-    answer = resolved_answer(as_one, choice, Asker(WheelResolver(resolver), matrix, python, date))
+    asker = Asker(WheelResolver(resolver), matrix, python, date, list(wishes.pythons.values()))
+    answer = resolved_answer(as_one, choice, asker)
     if date != as_of:
         answer.unknown.append(Unchecked(f"the versions as of {as_of}", "the index gives no dates"))
     return choice, answer
@@ -107,8 +113,8 @@ def _for_this_target(
         if wish.requirement.marker and not wish.requirement.marker.evaluate(markers):
             continue
         if wish.name in TENSORFLOW_DISTRIBUTIONS[2:] and wish.place:
-            if wish.name in ("tensorflow-gpu", "tensorflow-macos", "tensorflow-intel"):
-                yield _renamed(wish, "tensorflow")  # Which is the same, or brings it.
+            if wish.name in _WITHIN_TENSORFLOW:
+                yield _renamed(wish, "tensorflow")
             else:
                 left_out.append(Unchecked(str(wish), "the plan has the usual TensorFlow instead"))
         elif wish.is_condas_name and not resolver.upload(wish.text, python):
@@ -127,6 +133,14 @@ def _for_this_target(
 
 def _renamed(wish: Wish, name: str) -> Wish:
     return replace(wish, requirement=Requirement(name + wish.text.removeprefix(wish.name)))
+
+
+def _renamings(wishes: Wishes, answer: Answer) -> Iterator[Finding]:
+    for wish in wishes.packages:
+        if wish.name in _WITHIN_TENSORFLOW and wish.place and answer.requirements:
+            title = f"tensorflow stands in for {wish.name}"
+            evidence = ["It is the same build, or brings it."]
+            yield new_finding(note, Problem(title, evidence, [wish.name], location=wish.place))
 
 
 def _other_pythons(wishes: Wishes, snapshot: Snapshot) -> Iterator[Finding]:

@@ -15,7 +15,9 @@ from types import FrameType, ModuleType
 from ..worker import failures
 from .redirection import redirect
 
+_INSIDE = "TFDOCTOR_INSIDE"  # Set by a Python for those that it starts.
 _started: list[str] = []
+_last_exit: list[tuple[object, list[tuple[FrameType, int]]]] = []
 
 
 def start(folder: str) -> None:
@@ -24,9 +26,35 @@ def start(folder: str) -> None:
     _started.append(folder)
     with open(os.path.join(folder, "settings"), "rb") as file:
         redirect(**marshal.load(file))
-    _report(folder, {})
+    _report(folder, {"is_outermost": os.environ.get(_INSIDE) != folder})
+    os.environ[_INSIDE] = folder
+    _watch_exits()
     faulthandler.enable(all_threads=False)
     atexit.register(lambda: _report(folder, _ending()))
+
+
+def _watch_exits() -> None:
+    """A shell script may drop the exit status, and `atexit` is not told it."""
+    real_exit = sys.exit
+
+    def exit(status: str | int | None = None) -> None:
+        frames = []
+        frame: FrameType | None = sys._getframe(1)
+        while frame is not None:
+            frames.append((frame, frame.f_lasti))
+            frame = frame.f_back
+        _last_exit[:] = [(status, frames)]
+        real_exit(status)
+
+    sys.exit = exit  # type: ignore[assignment]
+
+
+def _exit_status() -> int | None:
+    """That of a `sys.exit` after which no caller went on, so that none has caught it."""
+    status, frames = _last_exit.pop() if _last_exit else (None, [])
+    if status is None or any(frame.f_lasti != place for frame, place in frames):
+        return None
+    return int(status) if isinstance(status, int) else 1
 
 
 def _report(folder: str, facts: dict[str, object]) -> None:
@@ -41,6 +69,7 @@ def _report(folder: str, facts: dict[str, object]) -> None:
 def _ending() -> dict[str, object]:
     facts: dict[str, object] = {
         "has_ended": True,
+        "exit_status": _exit_status(),
         "modules": sorted({_top(name) for name in list(sys.modules)}),
         "keras_backend": _keras_backend(),
     }

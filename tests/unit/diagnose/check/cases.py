@@ -219,6 +219,10 @@ CASES = {
     "program.own-mistake": (with_program(failed("NameError: name 'x'")), with_program(PASSED)),
     "program.lacks-input": (with_program(failed("FileNotFoundError: x.csv")), with_program(PASSED)),
     "program.unfinished": (with_program(edit(PASSED, ending="computing")), with_program(PASSED)),
+    "program.hidden-error": (
+        with_program(edit(PASSED, hidden_errors=("It printed a traceback: KeyError: 1",))),
+        with_program(PASSED),
+    ),
     "program.reinterpreted": (
         with_program(edit(PASSED, reinterpretations=("`decay` will be ignored",))),
         with_program(PASSED),
