@@ -34,8 +34,8 @@ def test_conda_forges_tensorflow_is_checked_broken_by_pip_and_repaired():
         broken = check_json("--python", prefix).finding
         assert (broken["rule"], broken["culprits"]) == ("packages.pip-over-conda", ["protobuf"])
 
-        repair = doctor("fix", "--yes", "--python", prefix, "--format", "json").json
-        assert (repair["outcome"], repair["findings"]) == ("repaired", [])
+        repair = doctor("fix", "--yes", "--python", prefix, "--format", "json")
+        assert (repair.json["outcome"], repair.rules) == ("repaired", [])
         run(python, WORKLOAD)
     finally:
         shutil.rmtree(prefix, ignore_errors=True)
