@@ -54,9 +54,7 @@ class WheelResolver:
         unbuilt = self._as_source[question.python] & versions.keys()
         pins = {name: f"{name}=={versions[name]}" for name in sorted(unbuilt)}
         # The resolver also names a package of which only other releases have no wheel.
-        lacking = [
-            name for name in pins if not self.upload(pins[name], question.python, only_wheels=True)
-        ]
+        lacking = [name for name in pins if not has_a_wheel(pins[name], question.python, self)]
         if len(lacking) < len(pins):
             strict = replace(question, only_wheels=[ALL_PACKAGES], unbuilt=lacking)
             with contextlib.suppress(NoSolution):
@@ -100,9 +98,13 @@ class Asker:
         return True
 
 
+def has_a_wheel(requirement: str, python: str, resolver: Resolver) -> bool:
+    return resolver.upload(requirement, python, only_wheels=True) is not None
+
+
 def older_python_with_a_wheel(requirement: str, python: str, resolver: Resolver) -> str | None:
     for minor in range(Version(python).minor - 1, 5, -1):
-        if resolver.upload(requirement, f"3.{minor}.99", only_wheels=True):
+        if has_a_wheel(requirement, f"3.{minor}.99", resolver):
             return f"3.{minor}"
     return None
 
@@ -110,7 +112,7 @@ def older_python_with_a_wheel(requirement: str, python: str, resolver: Resolver)
 def is_only_source(requirement: str, python: str, resolver: Resolver) -> bool:
     """The index has it, but with no wheel for this Python or an older one."""
     return (
-        resolver.upload(requirement, python, only_wheels=True) is None
+        not has_a_wheel(requirement, python, resolver)
         and resolver.upload(requirement, python) is not None
         and older_python_with_a_wheel(requirement, python, resolver) is None
     )

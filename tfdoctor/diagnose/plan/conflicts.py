@@ -10,7 +10,7 @@ from packaging.version import Version
 
 from tfdoctor.base.wording import listing, quote
 from tfdoctor.diagnose.fitting import constrained
-from tfdoctor.diagnose.plan.asking import Asker, older_python_with_a_wheel
+from tfdoctor.diagnose.plan.asking import Asker, has_a_wheel, older_python_with_a_wheel
 from tfdoctor.diagnose.remedies import Remedy
 from tfdoctor.diagnose.rules import Problem
 from tfdoctor.knowledge.matrix.query import minor
@@ -168,7 +168,7 @@ def _python_that_fits(wishes: Sequence[Wish], asker: Asker) -> Version | None:
 
 def _misses_a_wheel(wishes: Sequence[Wish], asker: Asker) -> bool:
     return any(
-        not _has_a_wheel(wish, asker)
+        not has_a_wheel(wish.text, asker.python, asker.resolver)
         and older_python_with_a_wheel(wish.text, asker.python, asker.resolver)
         for wish in wishes
         if wish.requirement.specifier and not wish.is_constraint
@@ -177,8 +177,9 @@ def _misses_a_wheel(wishes: Sequence[Wish], asker: Asker) -> bool:
 
 def _problem(core: Sequence[Wish], changed: Wish | None, advice: str, asker: Asker) -> Problem:
     question, lead = asker.question(core), []
-    oldest = asker.resolver.upload("tensorflow", asker.python, oldest=True, only_wheels=True)
-    if oldest and _clashes_with_every_tensorflow(core, asker):
+    if _clashes_with_every_tensorflow(core, asker) and (
+        oldest := asker.resolver.upload("tensorflow", asker.python, oldest=True, only_wheels=True)
+    ):
         # The resolver's account of all releases is unreadable, so it is asked about one.
         question = constrained(question, f"tensorflow=={oldest.version}")
         lead = [f"No TensorFlow for this Python goes with it. The oldest is {oldest.version}."]
@@ -217,11 +218,7 @@ def _clashes_with_every_tensorflow(core: Sequence[Wish], asker: Asker) -> bool:
 def _own_tensorflow(wishes: Sequence[Wish], asker: Asker) -> list[Wish]:
     """The user's line for it, if that narrows the choice and can be met."""
     own = (wish for wish in wishes if wish.name == "tensorflow" and wish.requirement.specifier)
-    return [wish for wish in own if _has_a_wheel(wish, asker)][:1]
-
-
-def _has_a_wheel(wish: Wish, asker: Asker) -> bool:
-    return asker.resolver.upload(wish.text, asker.python, only_wheels=True) is not None
+    return [wish for wish in own if has_a_wheel(wish.text, asker.python, asker.resolver)][:1]
 
 
 def _limits_crossed(versions: dict[str, str], asker: Asker) -> Iterator[str]:
