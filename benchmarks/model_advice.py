@@ -25,7 +25,7 @@ from tfdoctor.collect.probes.live import LiveTensorFlow
 from tfdoctor.collect.timing.model_axes import ModelAxes, devices_for_a_model
 from tfdoctor.collect.timing.model_cases import ModelCases
 from tfdoctor.collect.timing.runner import Runner
-from tfdoctor.collect.timing.worker_pool import WorkerPool
+from tfdoctor.collect.timing.worker_pool import WorkerPool, slots_of
 from tfdoctor.commands.target import TargetOptions
 from tfdoctor.model.bench_figures import select
 from tfdoctor.model.measurements import BenchResult, Case, Outcome
@@ -35,7 +35,7 @@ MODELS = ("mlp", "convolutional", "transformer", "lstm", "graph_network", "regre
 FILE = Path(__file__).parents[1] / "tests" / "bench_models.py"
 MOST_ERROR, MOST_ERROR_OF_A_GAIN, MOST_LOSS, MOST_OF_THE_GRID = 0.10, 0.15, 0.05, 0.2
 QUICK_SECONDS = 40
-PLAIN_ROUNDS, FINAL_ROUNDS, FINALISTS = 7, 30, 4
+PLAIN_ROUNDS, FINAL_ROUNDS, FINALISTS = 5, 30, 4
 GRID_ROUNDS = 14  # As many as the search gives a close race.
 
 
@@ -51,12 +51,10 @@ def plain_script(python: str, *arguments: str) -> Iterator[Callable[[], float]]:
     command = [python, str(Path(__file__).with_name("plain_model.py")), *arguments]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(command, text=True, bufsize=1, **pipes) as process:
-        if process.stdout.readline() != "ready\n":
-            sys.exit(f"{command} failed.")
 
         def rate() -> float:
             process.stdin.write("\n")
-            return float(process.stdout.readline())
+            return float(process.stdout.readline() or sys.exit(f"{command} failed."))
 
         yield rate
 
@@ -70,6 +68,8 @@ def against_a_plain_script(
     step_size = re.search(r"step size of ([\d.e-]+)", " ".join(result.model.facts.notes))
     arguments = (python, name, task, step_size[1] if step_size else "0")
     with plain_script(*arguments) as usual, plain_script(*arguments, *finding.fix.code) as pasted:
+        for script in (usual, pasted):  # Waits until both have warmed up.
+            script()
         rounds = [
             (statistics.median(runner.sample(outcome.usual) for _ in range(5)), usual(), pasted())
             for _ in range(PLAIN_ROUNDS)
@@ -105,7 +105,9 @@ def against_the_grid(
     start, cases, ours = time.perf_counter(), grid_of(result, outcome), advised(outcome)
     # The usual cases come first, since the others' results are held against theirs.
     cases.sort(key=lambda case: (not case.is_default, case.mode != outcome.usual.mode))
-    runner.interleave(cases, GRID_ROUNDS, lambda *_: None)
+    runner.pool.start(slot for case in cases for slot in slots_of(case))
+    for case in cases * GRID_ROUNDS:
+        runner.sample(case)
     seconds = time.perf_counter() - start
     timed = sorted(select(runner.measurements(), task=ours.task), key=lambda row: -row.value)
     # The best of so many has had luck, so the leaders meet the advice in fresh rounds.
@@ -144,8 +146,10 @@ def main() -> int:
     parser.add_argument("--python", default=sys.executable, type=os.path.abspath)
     parser.add_argument("--no-grid", action="store_true")
     options = parser.parse_args()
-    _, seconds = bench(options.python, options.models[0], "--quick")
-    met = [report(f"bench --quick on {options.models[0]}, seconds", seconds, QUICK_SECONDS)]
+    met = []
+    if "mlp" in options.models:
+        _, seconds = bench(options.python, "mlp", "--quick")
+        met.append(report("mlp: seconds of bench --quick", seconds, QUICK_SECONDS))
     for own in map(functools.partial(judge, options.python, not options.no_grid), options.models):
         met += own
     return 0 if all(met) else 1

@@ -2,7 +2,7 @@
 
     python benchmarks/plain_model.py NAME TASK STEP_SIZE [LINE OF ADVICE]...
 
-For each line on standard input, it prints the rate of a run of about a second.
+For each line on standard input, it prints the rate of a run of about two seconds.
 """
 
 import inspect
@@ -86,11 +86,10 @@ def seconds_of(call):
 
 prepare = {"step": step, "HMC": sampler, "NUTS": sampler}.get(task, keras_model)()
 count, seconds = 2, 0.0
-while seconds < 1:
-    count = round(count * min(30, 1.5 / seconds)) if seconds else count
+while seconds < 1.8:
+    count = round(count * min(30, 2.5 / seconds)) if seconds else count
     call, work = prepare(count)
     call()
     seconds = seconds_of(call)
-print("ready", flush=True)
 for _ in sys.stdin:
     print(work / seconds_of(call), flush=True)

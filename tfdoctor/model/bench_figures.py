@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import asdict, replace
 
 from tfdoctor.base.wording import figure, times
-from tfdoctor.model.measurements import BenchResult, Measurement, Mode
+from tfdoctor.model.measurements import BenchResult, Case, Measurement, Mode
 from tfdoctor.model.speed import Estimate, compare_in_run, is_precise, running_median
 
 BUSY_FROM = 0.15
@@ -70,15 +70,20 @@ def first_lasting_win(pairs: dict[int, tuple[Measurement, Measurement]]) -> int 
     return start
 
 
-def is_in_doubt(rivals: Sequence[Measurement], precision: float | None) -> bool:
-    """Whether more samples could change the advice on these, or narrow a figure as is wanted."""
-    estimates = (Estimate(row.value, row.low, row.high) for row in rivals)
-    if precision and not all(is_precise(estimate, precision) for estimate in estimates):
-        return True
+def cases_in_doubt(rivals: Sequence[Measurement], precision: float | None) -> set[Case]:
+    """Those for which more samples could change the advice, or narrow a figure as is wanted."""
+    doubtful = {
+        row.case
+        for row in rivals
+        if precision and not is_precise(Estimate(row.value, row.low, row.high), precision)
+    }
     plain = [row for row in rivals if row.is_default and not row.details]
-    pairs = [(fastest(plain), row) for row in plain]
+    pairs = [(fastest(plain), row) for row in plain if row is not fastest(plain)]
     pairs += [(row, default) for row in rivals if (default := default_beside(row))]
-    return any(compare_in_run(*pair) == "cannot tell" for pair in pairs)
+    for first, second in pairs:
+        if compare_in_run(first, second) == "cannot tell":
+            doubtful |= {first.case, second.case}
+    return doubtful
 
 
 def why_too_busy(result: BenchResult) -> str | None:

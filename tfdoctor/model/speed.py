@@ -88,7 +88,7 @@ def compare_in_run(
 
     It goes by each round's ratio, from which a slow spell that hit both has cancelled.
     """
-    if len(candidate.samples) == len(baseline.samples) > 0 and not candidate.task:
+    if candidate.samples and baseline.samples:
         _, low, high = running_median(ratios_by_round(candidate.samples, baseline.samples))
     else:
         low, high = ratio_interval(candidate, baseline)
@@ -116,7 +116,14 @@ def _verdict(
 
 
 def ratio_interval(candidate: Measurement, baseline: Measurement) -> tuple[float, float]:
-    return candidate.low / baseline.high, candidate.high / baseline.low
+    """The runs' errors are independent, so they add as squares (Zou and Donner's MOVER)."""
+    ratio = candidate.value / baseline.value
+
+    def reach(ours: float, theirs: float) -> float:
+        errors = math.log(ours / candidate.value), math.log(theirs / baseline.value)
+        return math.exp(math.hypot(*errors))
+
+    return ratio / reach(candidate.low, baseline.high), ratio * reach(candidate.high, baseline.low)
 
 
 def is_clear_gain(ratios: Sequence[float], least: float) -> bool:

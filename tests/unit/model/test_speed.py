@@ -6,7 +6,13 @@ import pytest
 from msgspec.structs import replace
 
 from tests.support.runs import measured
-from tfdoctor.model.speed import compare_in_run, median_with_interval, running_median
+from tfdoctor.model.bench_figures import cases_in_doubt
+from tfdoctor.model.speed import (
+    compare_in_run,
+    median_with_interval,
+    ratio_interval,
+    running_median,
+)
 
 
 @pytest.mark.parametrize(
@@ -54,3 +60,23 @@ def test_a_running_interval_holds_whenever_the_sampling_stops():
 
 def test_a_running_interval_narrows():
     assert [running_median(range(count))[1] for count in (6, 12, 24, 48)] == [0, 1, 4, 12]
+
+
+@pytest.mark.parametrize("counts", [(6, 6), (6, 60), (40, 40)])
+def test_the_interval_of_a_ratio_across_runs_holds_the_true_one(counts):
+    generator = random.Random(0)
+
+    def run(count, speed):
+        samples = [speed * generator.lognormvariate(0, 0.5) for _ in range(count)]
+        return replace(measured(1), **running_median(samples)._asdict())
+
+    intervals = [ratio_interval(run(counts[0], 3), run(counts[1], 1)) for _ in range(1000)]
+    assert sum(low <= 3 <= high for low, high in intervals) >= 950
+
+
+def test_only_the_cases_in_doubt_get_more_samples():
+    steady, noisy = measured(10, spread=0.01), measured(100, mode="xla", spread=0.2)
+    close = measured(95, mode="graph", spread=0.01)
+    assert cases_in_doubt([steady, noisy], precision=None) == set()
+    assert cases_in_doubt([steady, noisy], precision=0.03) == {noisy.case}
+    assert cases_in_doubt([steady, noisy, close], precision=None) == {noisy.case, close.case}

@@ -133,8 +133,9 @@ class ModelSearch:
             return None
         if self._peak_mib * math.sqrt(growth) > free_mib(self.axes.snapshot):
             return "there may be too little memory for it"
-        # Many chains cost little more than one until the cores are full.
-        seconds = self._call_seconds[last] * min(growth, 4 if last.size == 1 else growth)
+        if self.axes.facts.axis == "chains":
+            growth = min(growth, 4)  # Many cost little more than one until the cores are full.
+        seconds = self._call_seconds[last] * growth
         is_too_long = seconds > LONGEST_CALL_SECONDS and self.axes.effort != "full"
         return "one step would take too long; --full times it" if is_too_long else None
 

@@ -47,7 +47,7 @@ def plan_run(snapshot: Snapshot, effort: Effort, only: Collection[str]) -> Timin
                 cases.append(case)
             else:
                 left_out.append(Unchecked(str(case), "there is too little memory for it"))
-    sampling = {"quick": (6, 0.04, 6), "usual": (6, 0.05, 6), "full": (12, 0.15, 120)}[effort]
+    sampling = {"quick": (6, 0.025, 9), "usual": (6, 0.05, 6), "full": (12, 0.15, 120)}[effort]
     return TimingPlan(tuple(cases), tuple(left_out), *sampling)
 
 

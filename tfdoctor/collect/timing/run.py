@@ -22,7 +22,7 @@ from tfdoctor.model.users_model import MODEL, ModelSpec
 
 _MIB_FOR_A_TENSORFLOW = 1200  # With room to spare.
 _MOST_TENSORFLOWS = 12
-_PRECISION = 0.02  # Of a figure that will be set against another run's.
+_PRECISION = 0.03  # Of a figure that will be set against another run's.
 _SHARE_OF_THE_PLAN = 0.7  # Of the progress bar; the experiments have the rest.
 
 

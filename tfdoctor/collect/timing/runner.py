@@ -15,7 +15,7 @@ from tfdoctor.collect.target.connection import Connection, JobFailed
 from tfdoctor.collect.target.worker import Worker
 from tfdoctor.collect.timing.worker_pool import WorkerPool, slots_of
 from tfdoctor.knowledge.workloads import WORKLOADS
-from tfdoctor.model.bench_figures import is_in_doubt
+from tfdoctor.model.bench_figures import cases_in_doubt
 from tfdoctor.model.findings import Unchecked
 from tfdoctor.model.live import Failure
 from tfdoctor.model.measurements import Case, FailedCase, Measurement
@@ -123,17 +123,12 @@ class Runner:
                 trial.default_rates += filter(None, [self._attempt(default, is_sampled=True)])
 
     def _in_doubt(self, trials: Sequence[_Trial], precision: float | None) -> list[_Trial]:
-        """With their rivals, so that the rounds of those still pair up."""
         measured = {row.case: row for row in self.measurements()}
-        groups: dict[object, list[_Trial]] = {}
-        for trial in (trial for trial in trials if trial.case in measured):
-            groups.setdefault((trial.case.workload, trial.case.size), []).append(trial)
-        return [
-            trial
-            for group in groups.values()
-            if is_in_doubt([measured[trial.case] for trial in group], precision)
-            for trial in group
-        ]
+        groups: dict[object, list[Measurement]] = {}
+        for case in (trial.case for trial in trials if trial.case in measured):
+            groups.setdefault((case.workload, case.size), []).append(measured[case])
+        doubtful = {case for group in groups.values() for case in cases_in_doubt(group, precision)}
+        return [trial for trial in trials if trial.case in doubtful]
 
     def top_up(self, case: Case, samples: int) -> None:
         while len(self._trial(case).rates) < samples and self.sample(case):

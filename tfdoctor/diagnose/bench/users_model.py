@@ -136,7 +136,7 @@ def model_set_up(result: BenchResult, matrix: Matrix) -> Iterator[Problem]:
         ]
         if axes[1:]:
             parts = (f"{changes[axis]} {times(outcome.parts[axis])}" for axis in axes)
-            evidence.append(f"Each gains: {', '.join(parts)}.")
+            evidence.append(f"In the search, each gained: {', '.join(parts)}.")
         code = lines_for(outcome.best, outcome.usual, facts, version, matrix)
         yield Problem(
             f"{task}: {times(gain.value)} as fast with {listing(changes.values())}",

@@ -26,7 +26,7 @@ def test_ratios_with_intervals():
     files = save("a.json", a), save("b.json", b)
     outcome = invoke("compare", *files)
     assert outcome.code == 0
-    assert "CPU:0 eager 100 25.0 4.0x slower (3.8-4.2x)" in outcome.words
+    assert "CPU:0 eager 100 25.0 4.0x slower (3.9-4.1x)" in outcome.words
     assert "GPU:0 eager - 7.00" in outcome.words
     assert outcome.words.endswith(
         "in 2 cases: 0 faster, 1 slower, 1 the same, 0 too noisy to tell."

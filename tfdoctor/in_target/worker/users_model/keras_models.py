@@ -71,11 +71,17 @@ class KerasModel(Subject):
                 )
             return model.predict(dataset, steps=steps, verbose=0)
 
+        # `predict` ends by joining its outputs, at a cost for each step. The least counts, since
+        # closing the pipeline sometimes adds a long wait.
+        joining_seconds: list[float] = []
+
         def run(calls: int) -> float:
             run_up = int(calls >= _CALLS_FOR_A_RUN_UP)
             with loop.timed(wait_after=(run_up, run_up + calls)) as times:
                 start(varied, run_up + calls)
-            return times[-1] - times[run_up]
+            if task == INFERENCE and calls > 1:
+                joining_seconds.append((time.perf_counter() - times[-1]) / (run_up + calls))
+            return times[-1] - times[run_up] + calls * min(joining_seconds, default=0)
 
         def numbers() -> list[float]:
             self._go_back_to_the_first_state()
