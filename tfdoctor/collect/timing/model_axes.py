@@ -43,19 +43,19 @@ class ModelAxes:
         return replace(case, **{self.facts.axis: self.facts.size})
 
     def on(self, device: Device) -> dict[Axis, Callable[[Case], list[Case]]]:
-        """For each axis, the cases that differ from a given one in that alone."""
+        """For each axis, cheapest first: the cases that differ from a given one in that alone."""
         axes: dict[Axis, Callable[[Case], list[Case]]] = {"mode": self._modes}
         if self.facts.has_sizes:
             axes["size"] = self._sizes
         if types := self._types(device):
             axes["dtype"] = lambda case: [replace(case, dtype=own) for own in (OWN_TYPE, *types)]
         if not device.is_gpu and self.has_processes:
-            if self.effort != "quick":
-                axes["threads"] = self._threads
             if (is_on := switchable_onednn(self.snapshot)) is not None:
                 axes["onednn"] = lambda case: [
                     replace(case, onednn=own) for own in (None, not is_on)
                 ]
+            if self.effort != "quick":
+                axes["threads"] = self._threads
         return axes
 
     def _modes(self, case: Case) -> list[Case]:

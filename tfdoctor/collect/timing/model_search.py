@@ -19,10 +19,10 @@ from tfdoctor.model.measurements import AXIS_NAMES, Axis, Case, Outcome
 from tfdoctor.model.speed import FEWEST_SAMPLES, is_precise, running_median
 from tfdoctor.model.users_model import OWN_TYPE
 
-_MOST_PASSES = 3
+_MOST_RACES_OF_AN_AXIS = 4
 _WORTH_A_CHANGE = 1.03
 _MOST_ROUNDS = {"quick": 8, "usual": 14, "full": 30}
-_PRECISION_OF_THE_GAIN = 0.05
+_PRECISION_OF_THE_GAIN = 0.08
 # A value that lost by more is not tried again beside other changes. A new process costs more.
 _HOPELESS, _HOPELESS_IN_A_PROCESS, _HOPELESS_IF_USUAL = 2, 1.25, 5
 _SLOW_SAMPLES = 2  # One call takes as long as that many samples should.
@@ -71,22 +71,31 @@ class ModelSearch:
         )
 
     def _climb(self, device: Device, usual: Case) -> Case:
+        """After each race it goes back to the cheapest axis that has something new to try."""
         best = usual
-        settled_at: dict[Axis, Case] = {}
         axes = self.axes.on(device)
-        for axis, neighbours in [*axes.items()] * _MOST_PASSES:
-            if settled_at.get(axis) == best or time.monotonic() > self.deadline:
-                continue
+        races: dict[Axis, list[list[Case]]] = {axis: [] for axis in axes}
+
+        def rivals_along(axis: Axis) -> list[Case]:
+            if len(races[axis]) == _MOST_RACES_OF_AN_AXIS:
+                return []
+            known = {_as_raced(axis, case) for cases in races[axis] for case in cases}
+            fresh = (case for case in axes[axis](best) if _as_raced(axis, case) not in known)
+            return [case for case in fresh if self._has_a_chance(axis, case, best, usual)]
+
+        while time.monotonic() < self.deadline and (axis := next(filter(rivals_along, axes), None)):
             self.advance(f"Timing {self.task} on {device.name}: {AXIS_NAMES[axis]}")
-            rivals = [own for own in neighbours(best) if self._has_a_chance(axis, own, best, usual)]
-            before, best = best, self._best_along(axis, best, rivals, usual)
-            # The counts beside a new best have not been tried.
-            settled_at[axis] = before if axis == "threads" else best
-        self._tried += settled_at
+            rivals = rivals_along(axis)
+            # Processes start faster side by side, and those of the threads are wanted next.
+            soon = rivals_along("threads") if axis == "onednn" and "threads" in axes else []
+            self.runner.pool.start(slot for case in (*rivals, *soon) for slot in slots_of(case))
+            races[axis].append([best, *rivals])
+            best = self._best_along(axis, best, rivals, usual)
+        self._tried += (axis for axis in axes if races[axis])
         self.runner.left_out += (
             Unchecked(f"{AXIS_NAMES[axis]} in {self.task}", "time ran out; --full allows more")
             for axis in axes
-            if axis not in settled_at
+            if not races[axis] and rivals_along(axis)
         )
         return best
 
@@ -99,7 +108,6 @@ class ModelSearch:
         return worth * hopeless >= self._worth.get(self._key(axis, best), 1)
 
     def _best_along(self, axis: Axis, holder: Case, rivals: Sequence[Case], usual: Case) -> Case:
-        self.runner.pool.start(slot for case in rivals for slot in slots_of(case))
         ready = list(self._ready_ones(axis, holder, rivals))
         speeds = self._race(holder, ready) if ready else {}
         base = self._worth.setdefault(self._key(axis, holder), 1.0)
@@ -179,3 +187,8 @@ class ModelSearch:
     @staticmethod
     def _key(axis: Axis, case: Case) -> tuple[str, Axis, object]:
         return "" if axis == "device" else case.device, axis, value_on(axis, case)
+
+
+def _as_raced(axis: Axis, case: Case) -> Case:
+    """Other threads alone are not worth a further process for oneDNN."""
+    return replace(case, intra_op=None, inter_op=None) if axis == "onednn" else case

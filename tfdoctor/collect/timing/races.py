@@ -1,16 +1,18 @@
 """Sets cases against each other in turn, and samples each only while its place is in doubt."""
 
+import math
 import statistics
 from collections.abc import Callable, Sequence
 
 from tfdoctor.model.measurements import Case
-from tfdoctor.model.speed import FEWEST_SAMPLES, is_precise, ratios_by_round, running_median
+from tfdoctor.model.speed import FEWEST_SAMPLES, ratios_by_round
 
 Sample = Callable[[Case], float | None]  # A speed, or None if the case failed.
 
 _FAR_BEHIND = 1.5
-_A_TIE = 0.03
+_A_TIE = 1.04
 _ROUNDS_OF_A_SLOW_CASE = 2
+_NOTCH = 1.57  # A box plot's: the median's error, in interquartile ranges over the root of n.
 
 
 def race(
@@ -36,7 +38,7 @@ def race(
         running = [
             case
             for case in running
-            if case == leader or not _is_settled(over(case, leader), case in slow)
+            if case == leader or not _is_settled(over(case, leader), case == holder, case in slow)
         ]
         if len(running) <= 1 and rounds >= FEWEST_SAMPLES:
             break
@@ -45,11 +47,15 @@ def race(
     return {case: speed / speeds[holder] for case, speed in speeds.items()}
 
 
-def _is_settled(ratios: Sequence[float], is_slow: bool) -> bool:
+def _is_settled(ratios: Sequence[float], is_holder: bool, is_slow: bool) -> bool:
+    """By its ratios to the leader. A rough error serves, since no figure is stated from this."""
     if len(ratios) < FEWEST_SAMPLES:
         return is_slow and len(ratios) >= _ROUNDS_OF_A_SLOW_CASE and max(ratios) < 1 / _FAR_BEHIND
-    estimate = running_median(ratios)
-    return estimate.high < 1 or is_precise(estimate, _A_TIE)
+    lower, median, upper = statistics.quantiles(ratios, method="inclusive")
+    error = _NOTCH * (upper - lower) / math.sqrt(len(ratios))
+    if is_holder:  # A change that is only luck would have every other axis tried again.
+        return median + error < 1 or median - error > 1 / _A_TIE
+    return median + error < _A_TIE
 
 
 def confirm(

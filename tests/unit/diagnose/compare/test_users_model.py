@@ -1,5 +1,7 @@
 """`compare` on two runs of a simulated model."""
 
+import re
+
 import pytest
 from msgspec.structs import replace
 
@@ -26,7 +28,8 @@ def test_a_faster_core_beats_more_cores_and_it_says_why():
     runs = searched(speed(3000), LAPTOP), searched(speed(1000), with_cpus(BARE, 192))
     finding = finding_of("compare.model", *runs)
     assert finding.title == "Training suits A, which is 3.0x as fast at its best"
-    assert "B's 192 CPUs give 1.2" in finding.evidence[-2]
+    gain = re.search(r"B's 192 CPUs give ([\d.]+)x", finding.evidence[-2])[1]
+    assert float(gain) == pytest.approx(1.2, abs=0.02)
     assert finding.evidence[-1].startswith("On one CPU, B is")
 
 
