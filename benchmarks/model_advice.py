@@ -35,7 +35,7 @@ MODELS = ("mlp", "convolutional", "transformer", "lstm", "graph_network", "regre
 FILE = Path(__file__).parents[1] / "tests" / "bench_models.py"
 MOST_ERROR, MOST_ERROR_OF_A_GAIN, MOST_LOSS, MOST_OF_THE_GRID = 0.10, 0.15, 0.05, 0.2
 QUICK_SECONDS = 40
-PLAIN_ROUNDS, FINAL_ROUNDS, FINALISTS = 5, 30, 4
+PLAIN_ROUNDS, FINAL_ROUNDS, FINALISTS = 5, 30, 3
 GRID_ROUNDS = 14  # As many as the search gives a close race.
 
 
@@ -110,8 +110,10 @@ def against_the_grid(
         runner.sample(case)
     seconds = time.perf_counter() - start
     timed = sorted(select(runner.measurements(), task=ours.task), key=lambda row: -row.value)
-    # The best of so many has had luck, so the leaders meet the advice in fresh rounds.
+    # The best of so many has had luck, also with its process, so the leaders meet the advice anew.
     finalists = dict.fromkeys([ours, *(row.case for row in timed[:FINALISTS])])
+    runner.pool.dismiss_all()
+    runner.pool.start(slot for case in finalists for slot in slots_of(case))
     rounds = [{case: runner.sample(case) for case in finalists} for _ in range(FINAL_ROUNDS)]
     leads = {case: statistics.median(own[case] / own[ours] for own in rounds) for case in finalists}
     best = max(leads, key=leads.__getitem__)

@@ -2,7 +2,7 @@
 
     python benchmarks/plain_model.py NAME TASK STEP_SIZE [LINE OF ADVICE]...
 
-For each line on standard input, it prints the rate of a run of about two seconds.
+For each line on standard input, it prints the rate of a run of a few seconds.
 """
 
 import inspect
@@ -68,12 +68,16 @@ def sampler():
         kernel = tfp.mcmc.NoUTurnSampler(log_prob, float(step_size), 6)
 
     def prepare(count):
-        def sample(state):
-            return tfp.mcmc.sample_chain(count, state, kernel=kernel, trace_fn=None, seed=(1, 2))
+        def sample(state, seed):
+            return tfp.mcmc.sample_chain(count, state, kernel=kernel, trace_fn=None, seed=seed)
+
+        def go_on():
+            seed = tf.constant(np.random.randint(1 << 30, size=2), tf.int32)
+            scope["state"] = scope["sample"](scope["state"], seed)[-1]
 
         scope["sample"] = sample
         paste("sample")
-        return lambda: scope["sample"](scope["state"]).numpy(), count * chains
+        return go_on, count * chains
 
     return prepare
 
@@ -86,8 +90,10 @@ def seconds_of(call):
 
 prepare = {"step": step, "HMC": sampler, "NUTS": sampler}.get(task, keras_model)()
 count, seconds = 2, 0.0
-while seconds < 1.8:
-    count = round(count * min(30, 2.5 / seconds)) if seconds else count
+# NUTS's draws differ in length, and eager mode makes few.
+wanted = 10 if task == "NUTS" and not advice else 2.5
+while seconds < 0.7 * wanted:
+    count = round(count * min(300, wanted / seconds)) if seconds else count
     call, work = prepare(count)
     call()
     seconds = seconds_of(call)

@@ -38,6 +38,7 @@ class LogProbability(Subject):
         self.size = spec.batch_size or (int(value.shape[0]) if self._has_chains else 1)
         self.inputs = tuple(f"{part.dtype.name}{part.shape.as_list()}" for part in self._parts)
         self._step_size = self._stable_step_size()
+        self._totals: dict[tuple[str, int], tuple[int, int]] = {}  # Draws, and leapfrog steps.
         self.notes = (
             f"It was sampled with a step size of {self._step_size:.3g}, and {_LEAPFROG_STEPS} "
             f"leapfrog steps or a tree depth of up to {_TREE_DEPTH}.",
@@ -51,20 +52,28 @@ class LogProbability(Subject):
             is_one_for_each = False
         if not is_one_for_each:
             raise Unusable("inputs", "its log-probability does not give one value for each chain")
-        sample = in_mode(tf, mode, functools.partial(self._sample, task))
+        mcmc = self._tfp.mcmc
+        if task == HMC:
+            kernel = mcmc.HamiltonianMonteCarlo(self._log_prob, self._step_size, _LEAPFROG_STEPS)
+        else:
+            kernel = mcmc.NoUTurnSampler(self._log_prob, self._step_size, _TREE_DEPTH)
+        sample = in_mode(tf, mode, functools.partial(self._sample, kernel))
         state, calls_so_far = first_state, 0
 
         def run(draws: int) -> float:
             nonlocal state, calls_so_far
             calls_so_far += 1
+            # A chain starts only once, and an eager sample is too short to hide that cost.
+            results = kernel.bootstrap_results(state) if mode == "eager" else None
             start = time.perf_counter()
-            state, _ = sample(state, tf.constant(draws), tf.constant([0, calls_so_far]))
-            state[0].numpy()
-            return time.perf_counter() - start
+            state, steps, _ = sample(state, results, tf.constant(draws), tf.constant(calls_so_far))
+            steps = int(steps)
+            seconds = time.perf_counter() - start
+            return seconds / steps * draws * self._usual_steps((task, size), draws, steps)
 
         def numbers() -> list[float]:
             """The value and the gradient: the draws themselves differ with the mode."""
-            _, start = sample(first_state, tf.constant(1), tf.constant([0, 0]))
+            *_, start = sample(first_state, None, tf.constant(1), tf.constant(0))
             has_chains = size > 1 or self._has_chains
             return some_numbers(
                 tf, [own[0] if has_chains else own for own in tf.nest.flatten(start)]
@@ -72,19 +81,31 @@ class LogProbability(Subject):
 
         return Prepared(run, numbers, size)
 
-    def _sample(self, task: str, state: list[Any], draws: Any, seed: Any) -> tuple[Any, Any]:
-        """Only the last draw is kept, so that one compiled function serves for any number."""
-        mcmc = self._tfp.mcmc
-        if task == HMC:
-            kernel = mcmc.HamiltonianMonteCarlo(self._log_prob, self._step_size, _LEAPFROG_STEPS)
-        else:
-            kernel = mcmc.NoUTurnSampler(self._log_prob, self._step_size, _TREE_DEPTH)
-        results = kernel.bootstrap_results(state)
-        chain = mcmc.sample_chain(
-            1, state, results, kernel, num_burnin_steps=draws - 1, trace_fn=None, seed=seed
-        )
+    def _usual_steps(self, sampler: tuple[str, int], draws: int, steps: int) -> float:
+        """For one draw, over all so far in any mode. One of NUTS's may take 1 or 63."""
+        draws_before, steps_before = self._totals.get(sampler, (0, 0))
+        self._totals[sampler] = draws_before + draws, steps_before + steps
+        return (steps_before + steps) / (draws_before + draws)
+
+    def _sample(self, kernel: Any, state: list[Any], results: Any, draws: Any, seed: Any) -> Any:
+        """Gives the last draw, the leapfrog steps, and the first log-probability and gradient.
+
+        No other draw is kept, so that one compiled function serves for any number.
+        """
+        tf = self._tf
+        if results is None:
+            results = kernel.bootstrap_results(state)
         start = getattr(results, "accepted_results", results)
-        return [part[0] for part in chain], (start.target_log_prob, start.grads_target_log_prob)
+
+        def draw(done: Any, steps: Any, state: list[Any], results: Any) -> Any:
+            state, results = kernel.one_step(state, results, seed=tf.stack([seed, done]))
+            # Chains run in step, so all wait for the longest trajectory.
+            taken = tf.reduce_max(getattr(results, "leapfrogs_taken", _LEAPFROG_STEPS))
+            return done + 1, steps + tf.maximum(taken, 1), state, results
+
+        first = (tf.constant(0), tf.constant(0), state, results)
+        _, steps, state, _ = tf.while_loop(lambda done, *_: done < draws, draw, first)
+        return state, steps, (start.target_log_prob, start.grads_target_log_prob)
 
     def _state(self, chains: int) -> list[Any]:
         if chains == 1 and not self._has_chains:
