@@ -67,6 +67,8 @@ def against_a_plain_script(
     finding = next(own for own in findings if task.lower() in own.title.partition(":")[0].lower())
     step_size = re.search(r"step size of ([\d.e-]+)", " ".join(result.model.facts.notes))
     arguments = (python, name, task, step_size[1] if step_size else "0")
+    for mode in (outcome.usual.mode, outcome.best.mode):  # As in `bench`, where both precede.
+        runner.warmed_up(msgspec.structs.replace(outcome.usual, mode=mode))
     with plain_script(*arguments) as usual, plain_script(*arguments, *finding.fix.code) as pasted:
         for script in (usual, pasted):  # Waits until both have warmed up.
             script()
