@@ -71,17 +71,13 @@ class KerasModel(Subject):
                 )
             return model.predict(dataset, steps=steps, verbose=0)
 
-        # `predict` ends by joining its outputs, at a cost for each step. The least counts, since
-        # closing the pipeline sometimes adds a long wait.
-        joining_seconds: list[float] = []
-
         def run(calls: int) -> float:
             run_up = int(calls >= _CALLS_FOR_A_RUN_UP)
             with loop.timed(wait_after=(run_up, run_up + calls)) as times:
                 start(varied, run_up + calls)
-            if task == INFERENCE and calls > 1:
-                joining_seconds.append((time.perf_counter() - times[-1]) / (run_up + calls))
-            return times[-1] - times[run_up] + calls * min(joining_seconds, default=0)
+                # `predict` ends by joining its outputs, at a cost for each step.
+                joining = (time.perf_counter() - times[-1]) * calls / (run_up + calls)
+            return times[-1] - times[run_up] + (joining if task == INFERENCE else 0)
 
         def numbers() -> list[float]:
             self._go_back_to_the_first_state()
@@ -190,9 +186,11 @@ class _Loop:
         Keras's setting up and closing of its pipeline take far longer than many a step.
         """
         times: list[float] = []
+        callers = []  # Keras's frame holds the pipeline, which so stays open until the end here.
 
         def step(*arguments: object) -> object:
             if not times:
+                callers.append(sys._getframe(1))
                 times.append(time.perf_counter())
             result = self._step(*arguments)
             if len(times) in wait_after:
@@ -202,7 +200,10 @@ class _Loop:
 
         self._set_mode()
         setattr(self._model, self._name, step)
-        yield times
+        try:
+            yield times
+        finally:
+            callers.clear()
 
     def _set_mode(self) -> None:
         model, wants_xla = self._model, self._mode == "xla"
