@@ -10,6 +10,7 @@ from tfdoctor.model.findings import Report
 from tfdoctor.model.measurements import BenchResult, Comparison
 from tfdoctor.model.plans import Plan, Repair
 from tfdoctor.model.scaling import ScaleResult
+from tfdoctor.model.site_modules import ModulesReport
 from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.trace import Trace
 from tfdoctor.model.tuning import TuneResult
@@ -22,6 +23,7 @@ documents = (
     | BenchResult
     | Comparison
     | ClusterReport
+    | ModulesReport
     | ScaleResult
     | Trace
     | TuneResult

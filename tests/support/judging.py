@@ -49,13 +49,14 @@ def policy_of(text, name="tfdoctor.toml", encoding="utf-8"):
     return load_policy(Path(name), rule_ids())
 
 
-def explained(log, snapshot=None, name="log"):
+def explained(log, snapshot=None, name="log", policy=None):
     """`explain`, on text or bytes."""
     data = log if isinstance(log, bytes) else log.encode()
     return explain_log(
         read_log(io.BufferedReader(io.BytesIO(data)), name),
         shipped_matrix(),
         snapshot and (lambda: snapshot),
+        policy=policy or Policy(),
     )
 
 
@@ -89,13 +90,15 @@ def verdict_on(trace):
     return judge_trace(trace, shipped_matrix())
 
 
-def merged(snapshots=(), timings=None, unreached=()):
+def merged(snapshots=(), timings=None, unreached=(), refused=0, baseline=None, policy=None):
     """`cluster`, on nodes n0, n1 and so on. `unreached` has the statuses of further nodes."""
-    merger = Merger(Gate(), shipped_matrix())
+    merger = Merger(Gate(policy or Policy()), shipped_matrix(), baseline)
     for index, snapshot in enumerate(snapshots):
         merger.add(Visit(Node(f"n{index}", "checked"), snapshot, timings and timings[index]))
     for index, status in enumerate(unreached, len(snapshots)):
         merger.add(Visit(Node(f"n{index}", status, f"it is {status}")))
+    for index in range(refused):
+        merger.add(Visit(Node(f"r{index}", "failed", "Slurm says: No", was_refused=True)))
     return merger.report()
 
 

@@ -64,6 +64,7 @@ def clean_variables(**extra):
         "CONDA_PREFIX",
         "FORCE_COLOR",
         "NO_COLOR",
+        "TFDOCTOR_POLICY",
     }
     dropped.discard("LD_LIBRARY_PATH")  # A Python from a cluster's modules needs it.
     kept = {name: value for name, value in os.environ.items() if name not in dropped}

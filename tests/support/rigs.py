@@ -1,6 +1,7 @@
 """A real Slurm and a real Open MPI, with several nodes on loopback.
 
-On the odd node another protobuf is in front, and on the hung one nothing ever starts.
+`slurm` gives each job whole nodes. On its odd node another protobuf is in front, and on the hung
+one nothing ever starts. `site` shares its nodes, as real sites do.
 """
 
 import contextlib
@@ -47,12 +48,35 @@ StateSaveLocation={folder}/work
 SlurmdSpoolDir={folder}/work/spool-%n
 SlurmctldPidFile={folder}/work/slurmctld.pid
 SlurmdPidFile={folder}/work/%n.pid
-{nodes}
+"""
+WHOLE_NODES = """
 PartitionName=all Nodes=ALL Default=YES State=UP
 PartitionName=good Nodes=n1,n4 State=UP
 """
-SHARING = "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core_Memory\nDefMemPerCPU=1000\n"
+SITE_NODES = {
+    **dict.fromkeys(("c1", "c2", "d1", "s1"), "CPUs=16 RealMemory=128000"),
+    **dict.fromkeys(("g1", "g2"), "CPUs=32 RealMemory=128000 Gres=gpu:4"),
+}
+SITE = """
+SelectType=select/cons_tres
+SelectTypeParameters=CR_Core_Memory
+DefMemPerCPU=1000
+GresTypes=gpu
+SchedulerParameters=sched_interval=1,batch_sched_delay=0
+SuspendProgram=/bin/true
+ResumeProgram={folder}/resume
+SuspendTime=86400
+SuspendTimeout=1
+ResumeTimeout=90
+PartitionName=debug Nodes=c[1-2] MaxTime=00:10:00 Default=YES
+PartitionName=cpu Nodes=c[1-2]
+PartitionName=gpu Nodes=g[1-2] MaxTime=2-00:00:00
+PartitionName=other Nodes=d1,s1
+"""
+RESUME = "#!/bin/sh\ntouch {folder}/work/woken\n"
 PROLOG = """#!/bin/sh
+echo $SLURMD_NODENAME $SLURM_JOB_ID.$SLURM_STEP_ID cpus=$SLURM_CPUS_ON_NODE \\
+  gpus=$SLURM_GPUS_ON_NODE >> {folder}/work/tasks
 case $SLURMD_NODENAME in
   n2) echo export PYTHONPATH={folder}/odd ;;
   n3) exec sleep 60 ;;
@@ -87,7 +111,7 @@ class Rig:
             "OMPI_MCA_oob_tcp_if_include": "lo",
             "OMPI_MCA_rmaps_base_oversubscribe": 1,
         }
-        for name, script in (("prolog", PROLOG), ("agent", AGENT)):
+        for name, script in (("prolog", PROLOG), ("agent", AGENT), ("resume", RESUME)):
             (folder / name).write_text(script.format(folder=folder))
             (folder / name).chmod(0o755)
         metadata = folder / "odd" / "protobuf-6.99.0.dist-info"
@@ -128,24 +152,50 @@ class Rig:
             process.wait()
 
     @contextlib.contextmanager
-    def slurm(self, shares_nodes=False):
-        port, *ports = _free_ports(1 + len(NODES))
+    def slurm(self):
         cpus = len(CPUS)  # With fewer, TensorFlow's pools would rightly be called too large.
-        size = "CPUs=32 RealMemory=128000" if shares_nodes else f"CPUs={cpus}"
-        nodes = SHARING * shares_nodes + "\n".join(
-            f"NodeName={name} NodeHostname=localhost NodeAddr=127.0.0.1 Port={own} {size}"
-            for name, own in zip(NODES, ports, strict=True)
-        )
-        host = socket.gethostname().partition(".")[0]
-        settings = {"host": host, "port": port, "user": USER.pw_name, "nodes": nodes}
-        self.variables["SLURM_CONF"].write_text(SLURM_CONF.format(folder=self.folder, **settings))
-        with contextlib.ExitStack() as daemons:
-            daemons.enter_context(self.running("/usr/sbin/slurmctld", "-D", "-c"))
-            for name in NODES[:-1]:
-                daemons.enter_context(self.running("/usr/sbin/slurmd", "-D", "-N", name))
-            self.await_idle(*NODES[:-1])
+        with self._daemons(dict.fromkeys(NODES, f"CPUs={cpus}"), WHOLE_NODES, without=DOWN):
             self.ask("scontrol", "update", f"NodeName={DOWN}", "State=DOWN", "Reason=rig")
             yield self
+
+    @contextlib.contextmanager
+    def site(self):
+        """Its GPUs are ordinary files, which Slurm schedules all the same."""
+        for number in range(4):
+            (self.folder / f"nvidia{number}").touch()
+        gres = f"NodeName=g[1-2] Name=gpu File={self.folder}/nvidia[0-3]\n"
+        (self.folder / "gres.conf").write_text(gres)
+        with self._daemons(SITE_NODES, SITE, without=None):
+            self.ask("scontrol", "update", "NodeName=d1", "State=DRAIN", "Reason=bad DIMM | B2")
+            self.ask("scontrol", "update", "NodeName=s1", "State=POWER_DOWN")
+            eventually(lambda: self.state("s1") != "idle")
+            yield self
+
+    @contextlib.contextmanager
+    def _daemons(self, nodes, more_settings, without):
+        port, *ports = _free_ports(1 + len(nodes))
+        lines = "".join(
+            f"NodeName={name} NodeHostname=localhost NodeAddr=127.0.0.1 Port={own} {nodes[name]}\n"
+            for name, own in zip(nodes, ports, strict=True)
+        )
+        host = socket.gethostname().partition(".")[0]
+        settings = {"host": host, "port": port, "user": USER.pw_name, "folder": self.folder}
+        text = (SLURM_CONF + lines + more_settings).format(**settings)
+        self.variables["SLURM_CONF"].write_text(text)
+        started = [name for name in nodes if name != without]
+        with contextlib.ExitStack() as daemons:
+            daemons.enter_context(self.running("/usr/sbin/slurmctld", "-D", "-c"))
+            for name in started:
+                daemons.enter_context(self.running("/usr/sbin/slurmd", "-D", "-N", name))
+            self.await_idle(*started)
+            yield
+
+    def tasks(self):
+        """What Slurm gave each task since the last call: its node, and its step's share of that."""
+        file = self.work / "tasks"
+        lines = file.read_text().splitlines() if file.exists() else []
+        file.unlink(missing_ok=True)
+        return sorted(f"{node} {cpus} {gpus}" for node, _, cpus, gpus in map(str.split, lines))
 
     def state(self, name):
         return self.ask("sinfo", "--noheader", "--format=%T", f"--nodes={name}").strip()

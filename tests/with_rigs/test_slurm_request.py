@@ -15,7 +15,7 @@ pytestmark = [pytest.mark.cluster, pytest.mark.slow]
 def rig():
     if not os.path.exists("/usr/sbin/slurmd"):
         pytest.skip("needs Debian's slurmctld, slurmd and slurm-client")
-    with new_rig() as rig, rig.slurm(shares_nodes=True):
+    with new_rig() as rig, rig.site():
         yield rig
 
 
@@ -24,7 +24,7 @@ def corrections(rig, lines):
     (rig.work / "trace.json").unlink(missing_ok=True)
     command = f"{rig.folder}/env/bin/tfdoctor watch --output trace.json -- /usr/bin/python3 job.py"
     (rig.work / "job.sh").write_text("\n".join(["#!/bin/sh", *lines, command, ""]))
-    assert "Submitted" in rig.ask("sbatch", "--wait", "--partition=good", "job.sh")
+    assert "Submitted" in rig.ask("sbatch", "--wait", "--partition=cpu", "job.sh")
     findings = json.loads((rig.work / "trace.json").read_text())["findings"]
     return [own["fix"]["commands"] for own in findings if own["rule"] == "run.over-requested"]
 

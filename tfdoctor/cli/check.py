@@ -23,6 +23,13 @@ from tfdoctor.report.check import check_screen
     multiple=True,
     help="Also judge the target on the machine in this snapshot. Repeatable.",
 )
+@click.option(
+    "--module",
+    "modules_of_the_site",
+    multiple=True,
+    metavar="PATTERN",
+    help="Check each matching module of Lmod or Environment Modules, such as 'TensorFlow/*'.",
+)
 @matrix_option
 @gate_options
 @target_options
@@ -31,6 +38,7 @@ def check(
     program: Program,
     quick: bool,
     hardware: tuple[Path, ...],
+    modules_of_the_site: tuple[str, ...],
     matrix: Matrix,
     gating: GateOptions,
     target: TargetOptions,
@@ -45,6 +53,13 @@ def check(
       tfdoctor check -- python train.py
     """
     destination = output.destination(*gating.files)
+    if modules_of_the_site:
+        from tfdoctor.commands.site_modules import check_modules  # Few checks need these.
+        from tfdoctor.report.site_modules import modules_screen
+
+        each = check_modules(modules_of_the_site, target, matrix, gating, quick, hardware, program)
+        destination.deliver(each, modules_screen(each, gating.fail_on), fail_on=gating.fail_on)
+        return gating.exit_code(each.findings)
     report = run_check(target, matrix, gating, quick=quick, hardware=hardware, program=program)
     destination.deliver(report, check_screen(report), fail_on=gating.fail_on)
     return gating.exit_code(report.findings)

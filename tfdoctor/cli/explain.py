@@ -1,5 +1,6 @@
 import os
 import re
+from pathlib import Path
 
 import click
 
@@ -20,6 +21,7 @@ _MAY_BE_A_RULE = re.compile(r"[a-z0-9_.-]+(?<!\.log|\.txt|\.out|\.err)(?<!\.ipyn
 @click.command()
 @click.argument("subject", metavar="FILE|-|RULE")
 @file_option("--snapshot", "saved", help="Confirm the findings against a saved snapshot.")
+@file_option("--policy", help="Add its signatures and fixes. Default: $TFDOCTOR_POLICY.")
 @click.option(
     "--fail-on",
     type=choice(["error", "warning", "never"]),
@@ -30,7 +32,12 @@ _MAY_BE_A_RULE = re.compile(r"[a-z0-9_.-]+(?<!\.log|\.txt|\.out|\.err)(?<!\.ipyn
 @target_options
 @output_options
 def explain(
-    subject: str, fail_on: str, matrix: Matrix, target: TargetOptions, output: OutputOptions
+    subject: str,
+    policy: Path | None,
+    fail_on: str,
+    matrix: Matrix,
+    target: TargetOptions,
+    output: OutputOptions,
 ) -> int:
     """Find the cause in a log, a traceback or a notebook; or describe a rule.
 
@@ -49,6 +56,6 @@ def explain(
         rule = describe_rule(subject)
         destination.deliver(RuleList(rules=(rule,)), rule_screen(rule))
         return 0
-    explanation = run_explain(None if subject == _PIPE else subject, matrix, target)
+    explanation = run_explain(None if subject == _PIPE else subject, matrix, target, policy)
     destination.deliver(explanation, explanation_screen(explanation), fail_on=fail_on)
     return int(fails(explanation.findings, fail_on))

@@ -11,7 +11,7 @@ gate_options = option_group(
     file_option(
         "--policy",
         help="Requirements, floors, severities and waivers. Default: tfdoctor.toml, or "
-        "[tool.tfdoctor] in pyproject.toml, in the current folder.",
+        "[tool.tfdoctor] in pyproject.toml, in the current folder; or else $TFDOCTOR_POLICY.",
     ),
     click.option(
         "--require",

@@ -83,14 +83,14 @@ output_options = option_group(
     click.option(
         "--format",
         "form",
-        type=choice(["text", "json", "markdown", "junit", "github"]),
+        type=choice(["text", "json", "markdown", "junit", "github", "line", "prometheus"]),
         help="The form of the result.",
     ),
     file_option(
         "--output",
         "file",
         help="Save the result there. Without --format, the text is still shown, and the file is "
-        "JSON unless its name ends in .txt, .log, .md or .xml.",
+        "JSON unless its name ends in .txt, .log, .md, .xml or .prom.",
     ),
 )
 html_option = file_option(

@@ -50,7 +50,15 @@ def _parse_workers(_: click.Context, __: click.Parameter, text: str | None) -> l
 @click.option(
     "--strategy",
     type=options.choice(list(STRATEGIES)),
-    help="Default: mirrored, and also horovod where it is installed.",
+    help="Default: mirrored, also nccl on GPUs, and horovod where it is installed.",
+)
+@click.option(
+    "--wait",
+    default=3600,
+    type=click.IntRange(1, 604_800),
+    metavar="SECONDS",
+    show_default=True,
+    help="How long each run may wait in Slurm's queue.",
 )
 @launcher_options("local", "slurm", "mpirun")
 @target_options
@@ -64,6 +72,7 @@ def scale(
     model: str,
     batch_size: int | None,
     strategy: str | None,
+    wait: int,
     launching: LauncherOptions,
     target: TargetOptions,
     output: OutputOptions,
@@ -82,6 +91,6 @@ def scale(
         result = read_scaling([*log, *more_logs], skip_epochs, workers, batch_size)
     else:
         batch = batch_size or (32 if model == "small" else 4)
-        result = measure_scaling(workers, model, batch, strategy, launching, target)
+        result = measure_scaling(workers, model, batch, strategy, launching, target, wait)
     destination.deliver(result, scale_screen(result), page=lambda: scale_page(result))
     return int(reaches(result.findings, Severity.ERROR))

@@ -26,6 +26,7 @@ from tfdoctor.model.policy import (
     requirement_name,
     version_range,
 )
+from tfdoctor.model.site import SITE, Condition, SiteFix, SiteRule, SiteSignature
 from tfdoctor.model.users_model import MODEL, TASKS, file_and_function
 
 _MOST_MIB = 1
@@ -33,9 +34,15 @@ _TABLES: dict[str, type[msgspec.Struct]] = {
     "require": Requirements,
     "floors": Floor,
     "waivers": Waiver,
+    "rules": SiteRule,
+    "when": Condition,
+    "signatures": SiteSignature,
+    "fixes": SiteFix,
 }
 _RULES_OF_REQUIREMENTS = ("policy.unmet", "policy.unverified")
-_CHOICES = {"fail_on", "mode", "workload", "rule"}  # Their values are read in any letter case.
+# Their values are read in any letter case.
+_CHOICES = {"fail_on", "mode", "workload", "rule", "id", "severity"}
+_LISTS = {"nodes", "when", "phrases", "commands"}  # One item may stand without its brackets.
 
 
 def find_policy() -> Path | None:
@@ -107,7 +114,14 @@ class _Reader:
             keys = re.findall(r"\.(\w+)", place)
             word = keys[-1] if keys else "schema_version"
             raise self.refusal(word, f"{'.'.join(keys)}: {message}.", place) from None
-        for name in (*policy.severities, *(waiver.rule for waiver in policy.waivers)):
+        for name in policy.site_ids:
+            if not re.fullmatch(rf"{re.escape(SITE)}[a-z0-9_-]+", name):
+                raise self.refusal(
+                    name, f"write the id `{name:.60}` as {SITE}NAME, with no spaces."
+                )
+        rules = [*rules, *policy.site_ids]
+        named = (*(waiver.rule for waiver in policy.waivers), *(fix.rule for fix in policy.fixes))
+        for name in (*policy.severities, *named):
             if name not in rules:
                 raise self.refusal(name, f"there is no rule `{name}`.{nearest(name, rules)}")
         for waiver in policy.waivers:
@@ -157,8 +171,9 @@ class _Reader:
                 raise self.refusal(written, f"`{key}` is given twice.")
             if key == "packages" and isinstance(value, dict):
                 self._check_ranges(value)
+            whole = [value] if key in _LISTS and isinstance(value, str | dict) else value
             checked[key] = (
-                self._checked(value, _TABLES[key]) if key in _TABLES else _tidy(key, value)
+                self._checked(whole, _TABLES[key]) if key in _TABLES else _tidy(key, whole)
             )
         return checked
 
@@ -190,8 +205,6 @@ class _Reader:
 def _tidy(key: str, value: object) -> object:
     if key in _CHOICES and isinstance(value, str):
         return value.lower()
-    if key == "nodes" and isinstance(value, str):
-        return [value]
     if key == "instructions" and isinstance(value, list):
         return [name.lower() if isinstance(name, str) else name for name in value]
     if key == "severities" and isinstance(value, dict):

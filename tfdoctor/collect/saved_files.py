@@ -2,12 +2,13 @@
 
 import json
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
 from tfdoctor.base.errors import BadInput
 from tfdoctor.base.text import read_text
+from tfdoctor.model.cluster import ClusterReport
 from tfdoctor.model.document import SCHEMA_VERSION, Document
 from tfdoctor.model.findings import Report
 from tfdoctor.model.measurements import BenchResult, snapshot_of
@@ -41,6 +42,10 @@ def load_run(
 
 def load_trace(path: Path) -> Trace:
     return _load(path, (Trace,), "a trace", "watch")
+
+
+def load_cluster_report(path: Path) -> ClusterReport:
+    return _load(path, (ClusterReport,), "a report of `cluster`", "cluster --bench")
 
 
 def _load(path: Path, types: tuple[type[D], ...], wanted: str, command: str) -> D:
@@ -87,8 +92,12 @@ def _read_json(path: Path) -> object:
     return fields
 
 
-def _is_deeper(value: object, levels: int) -> bool:
-    if not isinstance(value, dict | list):
-        return False
-    children = value.values() if isinstance(value, dict) else value
-    return levels == 0 or any(_is_deeper(child, levels - 1) for child in children)
+def _is_deeper(value: Any, levels: int) -> bool:
+    level = [value]
+    for _ in range(levels + 1):
+        if not (containers := [own for own in level if type(own) in (dict, list)]):
+            return False
+        level = []
+        for container in containers:
+            level += container.values() if isinstance(container, dict) else container
+    return True

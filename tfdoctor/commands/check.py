@@ -5,6 +5,8 @@ import platform
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from tfdoctor.base.errors import BadInput
 from tfdoctor.base.privacy import scrub
 from tfdoctor.collect.saved_files import load_snapshot
@@ -27,6 +29,8 @@ def run_check(
     program: Program = NO_PROGRAM,
 ) -> Report:
     gating.require_a_rule_to_run(*(["hardware"] if hardware else []))
+    if any(required.nodes_percent for required in gating.gate.also_required):
+        raise BadInput("--require nodes is for `tfdoctor cluster`.")
     stems = [file.stem for file in hardware]
     names = stems if len(set(stems)) == len(stems) else list(map(str, hardware))
     nodes = [(scrub(name), load_snapshot(file)) for name, file in zip(names, hardware, strict=True)]
@@ -45,7 +49,10 @@ def run_check(
         timings = run_bench(target, quick=True, only=workloads, model=model, is_for_a_gate=True)
         if timings.was_interrupted:
             raise KeyboardInterrupt
-    return gating.gate.judge(snapshot_of(run), matrix, timings, nodes, _node_name(target))
+    snapshot = snapshot_of(run)
+    if target.module:
+        snapshot = replace(snapshot, via=None, module=target.module)
+    return gating.gate.judge(snapshot, matrix, timings, nodes, _node_name(target))
 
 
 def _examined(target: TargetOptions, matrix: Matrix, quick: bool, program: Program) -> Snapshot:
@@ -62,6 +69,6 @@ def _node_name(target: TargetOptions) -> str | None:
     """For waivers that name nodes. Behind --via, the target may be on any."""
     if target.saved:
         return target.saved.stem
-    if target.via:
+    if target.via and not target.module:
         return None
     return os.environ.get("SLURMD_NODENAME") or platform.node().partition(".")[0]

@@ -7,7 +7,7 @@ from pathlib import Path
 from tfdoctor.base.errors import BadInput
 from tfdoctor.base.privacy import scrub
 from tfdoctor.collect.cluster.visits import NodeVisitor
-from tfdoctor.collect.saved_files import load_run
+from tfdoctor.collect.saved_files import load_cluster_report, load_run
 from tfdoctor.collect.target.locate import find_target
 from tfdoctor.commands.gate import GateOptions
 from tfdoctor.commands.launcher import LauncherOptions
@@ -20,7 +20,6 @@ from tfdoctor.model.users_model import ModelSpec
 from tfdoctor.report.progress import ProgressDisplay
 
 _AT_ONCE = 32
-_JOB_MINUTES = 15
 
 
 def visit_nodes(
@@ -32,15 +31,17 @@ def visit_nodes(
     quick: bool,
     bench: bool,
     wait_seconds: int,
-    model: ModelSpec | None = None,
+    may_wake: bool,
+    model: ModelSpec | None,
+    baseline: ClusterReport | None,
 ) -> ClusterReport:
     floors = {floor.workload for floor in gating.gate.policy.floors}
     workloads = set() if quick else floors | ({"matmul"} if bench else set())
-    # A timing means little on a node that other jobs share.
-    job = (f"--time={_JOB_MINUTES}", *(("--exclusive",) if workloads else ()))
-    launcher = launching.choose(may_be_local=False, more_for_slurm=job)
+    if baseline:
+        workloads.add("matmul")
+    launcher = launching.choose(may_be_local=False)
     assert launcher is not None
-    if not (states := launcher.nodes(nodes)):
+    if not (listed := launcher.nodes(nodes)):
         raise BadInput("Slurm lists no such nodes.")
     python = find_target(target.python, target.via)
     visitor = NodeVisitor(
@@ -52,12 +53,23 @@ def visit_nodes(
         workloads,
         wait_seconds,
         (model or gating.model_to_time()) if workloads else None,
+        may_wake,
     )
-    return _merged(visitor.visit_all(states, _AT_ONCE), len(states), Merger(gating.gate, matrix))
+    merger = Merger(gating.gate, matrix, baseline)
+    return _merged(visitor.visit_all(listed, _AT_ONCE), len(listed), merger)
 
 
-def merge_saved(files: list[Path], matrix: Matrix, gating: GateOptions) -> ClusterReport:
-    return _merged(_saved(files), len(files), Merger(gating.gate, matrix))
+def merge_saved(
+    files: list[Path], matrix: Matrix, gating: GateOptions, baseline: ClusterReport | None
+) -> ClusterReport:
+    return _merged(_saved(files), len(files), Merger(gating.gate, matrix, baseline))
+
+
+def read_baseline(file: Path) -> ClusterReport:
+    baseline = load_cluster_report(file)
+    if not any(node.speeds for node in baseline.nodes):
+        raise BadInput(f"--baseline {file} has no speeds. `cluster --bench --output` saves them.")
+    return baseline
 
 
 def _merged(visits: Generator[Visit, None, None], total: int, merger: Merger) -> ClusterReport:

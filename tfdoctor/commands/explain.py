@@ -4,10 +4,12 @@ import functools
 import os
 import sys
 import traceback
+from pathlib import Path
 
 from tfdoctor.base.errors import BadInput
 from tfdoctor.collect.log_file import open_log
 from tfdoctor.collect.probes.shell import shell_in_use
+from tfdoctor.commands.named_policy import named_policy
 from tfdoctor.commands.target import TargetOptions
 from tfdoctor.diagnose.explain.explanation import explain_log
 from tfdoctor.knowledge.matrix.query import Matrix
@@ -16,14 +18,17 @@ from tfdoctor.model.logs import Log
 from tfdoctor.report.stderr import tell
 
 
-def run_explain(file: str | None, matrix: Matrix, target: TargetOptions) -> Explanation:
+def run_explain(
+    file: str | None, matrix: Matrix, target: TargetOptions, policy_file: Path | None = None
+) -> Explanation:
     """Without a file, it reads standard input."""
+    policy, _ = named_policy(policy_file)
     look = functools.partial(target.snapshot, matrix, quick=False)
     if file is None:
         _ask_for_standard_input()
     with open_log(file) as log:
         has_target = target.saved or target.is_named
-        return explain_log(log, matrix, look if has_target else None, shell_in_use())
+        return explain_log(log, matrix, look if has_target else None, shell_in_use(), policy)
 
 
 def explain_exception(error: BaseException, matrix: Matrix, target: TargetOptions) -> Explanation:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tfdoctor.base.errors import BadInput
 from tfdoctor.base.privacy import scrub
+from tfdoctor.commands.named_policy import named_policy
 from tfdoctor.diagnose import check
 from tfdoctor.diagnose.policy.gate import Gate
 from tfdoctor.diagnose.registry import rule_ids
@@ -43,7 +44,7 @@ class GateOptions:
         if (selected := self.gate.selected) is None:
             return
         areas = {*also_running, "policy"} if self.gate.has_requirements else set(also_running)
-        own = {rule.id for rule in check.RULES.all()}
+        own = {*(rule.id for rule in check.RULES.all()), *self.gate.policy.site_ids}
         if not any(rule in own or rule.partition(".")[0] in areas for rule in selected):
             raise BadInput(f"--select: `{selected[0]}` has no part here, so no rule would run.")
 
@@ -62,19 +63,19 @@ def load_gate(
         loaded,
         scrub(str(file)) if file else None,
         list(map(parse_requirement, words)),
-        _rules_named("--select", select) if select else None,
-        _rules_named("--ignore", ignore),
+        _rules_named("--select", select, loaded) if select else None,
+        _rules_named("--ignore", ignore, loaded),
         was_policy_found=policy is None and file is not None,
     )
     of_policy = ONLY_BINDING if loaded.fail_on == "never" else loaded.fail_on
     return GateOptions(gate, fail_on or of_policy or "error", [file] if file else [])
 
 
-def _rules_named(option: str, texts: Iterable[str]) -> list[str]:
+def _rules_named(option: str, texts: Iterable[str], policy: Policy) -> list[str]:
     """An area, such as `gpu` or `gpu.*`, stands for all its rules."""
     chosen = []
     for word in (word for text in texts for word in text.lower().replace(",", " ").split() or [""]):
-        known = rule_ids()
+        known = [*rule_ids(), *policy.site_ids]
         found = [rule for rule in known if word.rstrip(".*") in (rule, rule.partition(".")[0])]
         if not found:
             areas = {rule.partition(".")[0] for rule in known}
@@ -84,9 +85,8 @@ def _rules_named(option: str, texts: Iterable[str]) -> list[str]:
 
 
 def _policy(file: Path | None) -> tuple[Policy, Path | None]:
-    if file is None and not any(map(os.path.lexists, ("tfdoctor.toml", "pyproject.toml"))):
-        return Policy(), None
-    from tfdoctor.collect.policy_file import find_policy, load_policy  # Most checks need no TOML.
+    if file is None and any(map(os.path.lexists, ("tfdoctor.toml", "pyproject.toml"))):
+        from tfdoctor.collect.policy_file import find_policy
 
-    file = file or find_policy()
-    return (load_policy(file, rule_ids()) if file else Policy()), file
+        file = find_policy()
+    return named_policy(file)

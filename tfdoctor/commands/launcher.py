@@ -6,7 +6,18 @@ import shutil
 from pathlib import Path
 
 from tfdoctor.base.errors import BadInput
-from tfdoctor.collect.cluster.launchers import Launcher, Mpirun, Slurm, require_program
+from tfdoctor.collect.cluster.mpirun import Mpirun
+from tfdoctor.collect.cluster.slurm import Slurm
+from tfdoctor.collect.cluster.slurm_state import require_program
+from tfdoctor.collect.cluster.srun_options import value_of
+
+# srun ignores these for a step, since the job has them already.
+_OF_A_JOB = {
+    ("--partition", "-p"): "SLURM_JOB_PARTITION",
+    ("--account", "-A"): "SLURM_JOB_ACCOUNT",
+    ("--reservation",): "SLURM_JOB_RESERVATION",
+    ("--qos", "-q"): "SLURM_JOB_QOS",
+}
 
 
 class LauncherOptions:
@@ -32,9 +43,7 @@ class LauncherOptions:
         """Those that may be read though no option names them."""
         return [Path(file)] if (file := os.environ.get("PBS_NODEFILE")) else []
 
-    def choose(
-        self, *, may_be_local: bool, more_for_slurm: tuple[str, ...] = ()
-    ) -> Launcher | None:
+    def choose(self, *, may_be_local: bool) -> Slurm | Mpirun | None:
         """None: on this machine, with no launcher."""
         wants_slurm = bool(self.partition or self.for_slurm) or "SLURM_JOB_ID" in os.environ
         name = self.name or ("mpirun" if self.hostfile else "slurm" if wants_slurm else None)
@@ -50,4 +59,17 @@ class LauncherOptions:
         require_program("srun" if name == "slurm" else name)
         if name == "mpirun":
             return Mpirun(self.hostfile, self.extra)
-        return Slurm(self.partition, [*more_for_slurm, *self.for_slurm, *self.extra])
+        slurm = Slurm(self.partition, [*self.for_slurm, *self.extra])
+        if slurm.job:
+            self._refuse_what_the_job_has_settled(slurm)
+        return slurm
+
+    def _refuse_what_the_job_has_settled(self, slurm: Slurm) -> None:
+        words = [f"--partition={self.partition or ''}", *slurm.options]
+        for names, variable in _OF_A_JOB.items():
+            wanted, settled = value_of(words, *names), os.environ.get(variable)
+            if wanted and settled not in wanted.split(","):
+                raise BadInput(
+                    f"{names[0]} {wanted} cannot be used inside Slurm job {slurm.job}, which has "
+                    f"{settled or 'none'}. Leave it out, or run tfdoctor outside the job."
+                )

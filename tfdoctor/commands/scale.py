@@ -1,11 +1,14 @@
 """`scale`: measure how training scales, or read that from logs."""
 
+import math
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from tfdoctor.base.errors import CannotExamine
-from tfdoctor.collect.cluster.launchers import Mpirun
+from tfdoctor.collect.cluster.mpirun import Mpirun
+from tfdoctor.collect.cluster.slurm import Slurm
+from tfdoctor.collect.cluster.slurm_ranks import ranks_under
 from tfdoctor.collect.probes.text import number
 from tfdoctor.collect.scale.logs import scale_from_logs
 from tfdoctor.collect.scale.training import Training
@@ -37,6 +40,7 @@ def measure_scaling(
     strategy: str | None,
     launching: LauncherOptions,
     target: TargetOptions,
+    wait_seconds: int,
 ) -> ScaleResult:
     launcher = launching.choose(may_be_local=True)
     snapshot = target.snapshot(shipped_matrix(), quick=True)
@@ -48,11 +52,13 @@ def measure_scaling(
         )
     gpus = snapshot.selected_gpus() if known_or(snapshot.machine.gpus, ()) else ()
     tasks = number(os.environ.get("SLURM_NTASKS") or os.environ.get("SLURM_JOB_NUM_NODES"))
+    if isinstance(launcher, Slurm) and launcher.job:
+        tasks = sum(node.gpus for node in launcher.share.nodes) or tasks
     usual = tasks if launcher and tasks else len(gpus) or min(cpus, _MOST_LOCAL_WORKERS)
     most = max(workers, default=usual)
     doublings = {1 << power for power in range(most.bit_length())}
     counts = sorted(set(workers) if len(workers) > 1 else {*doublings, most})
-    strategies = [strategy or "mirrored"]
+    strategies = [strategy] if strategy else ["mirrored", "nccl"]
     if strategy is None and "horovod" in environment.versions:
         strategies.append("horovod")
     python = [*find_target(target.python, target.via).via, environment.python.executable]
@@ -61,7 +67,10 @@ def measure_scaling(
         isinstance(launcher, Mpirun) and not launcher.hostfile and not snapshot.allocation.job
     )
     threads = max(1, cpus // most) if is_one_machine else None
-    training = Training(launcher, python, model, batch, threads, target.timeout or _RUN_SECONDS)
+    limit = target.timeout or _RUN_SECONDS
+    minutes = math.ceil(limit / 60) + 1
+    starter = ranks_under(launcher, most, minutes) if isinstance(launcher, Slurm) else launcher
+    training = Training(starter, python, model, batch, threads, limit, wait_seconds)
     with ProgressDisplay() as progress:
         result, all_series = training.measure(counts, strategies, progress.advance)
     return judge_scaling(result, all_series, shipped_matrix())

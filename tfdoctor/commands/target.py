@@ -28,6 +28,7 @@ class TargetOptions:
     via: str | None
     timeout: float | None
     saved: Path | None = None  # A snapshot or a bench result that stands in for the target.
+    module: str | None = None  # The environment module that `via` loads.
 
     def __post_init__(self) -> None:
         seconds, longest = self.timeout, _LONGEST_TIMEOUT_SECONDS

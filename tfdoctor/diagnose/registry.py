@@ -11,8 +11,11 @@ from tfdoctor.model.explanations import RuleDescription
 
 # The modules that have a `RULES`, in the order of the reference.
 _RULE_SETS = (
-    *("check", "policy.requirements", "policy.muting", "policy.hardware", "engine", "log"),
+    *("check", "policy.requirements", "policy.muting", "policy.hardware", "policy.site"),
     *(
+        "site_modules",
+        "engine",
+        "log",
         "cure",
         "revival",
         "plan",

@@ -2,11 +2,19 @@
 
 import posixpath
 import re
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
-from tfdoctor.diagnose.installers import OWN_ENVIRONMENT, Change, commands_for, why_not_in_place
+from tfdoctor.diagnose.installers import (
+    OWN_ENVIRONMENT,
+    Change,
+    commands_for,
+    commands_for_an_image,
+    recipe_of_its_image,
+    why_not_in_place,
+)
 from tfdoctor.diagnose.installers.conda import from_conda_forge
 from tfdoctor.diagnose.installers.projects import edits_by_hand
 from tfdoctor.model.environment import Environment, Python
@@ -31,6 +39,8 @@ class Remedy:
         commands = self.commands(target) if target else self.lines
         is_remote = target is not None and target.via and commands
         where = " Do so in the environment that --via enters." if is_remote else ""
+        if target and target.module and commands:
+            where = f" Do so with {target.module} loaded."
         return Fix(self.summary + where, tuple(commands), tuple(self.code))
 
 
@@ -63,6 +73,13 @@ class Install(Remedy):
         fix = super().as_fix(target)
         if target is None:
             return fix
+        if recipe := recipe_of_its_image(target):
+            words = commands_for_an_image(self.change, target.environment)
+            lines = [("RUN " if recipe == "Dockerfile" else "") + shlex.join(own) for own in words]
+            where = "its Dockerfile" if recipe == "Dockerfile" else "%post in its definition"
+            return Fix(
+                f"{self.summary} Add this to {where}, and build the image again.", tuple(lines)
+            )
         if project := target.environment.python.project:
             return Fix(" ".join([fix.summary, *edits_by_hand(self.change, project)]), fix.commands)
         if why := why_not_in_place(target.environment):

@@ -29,7 +29,8 @@ def limits_in_force(snapshot: Snapshot, matrix: Matrix, tensorflow: Package) -> 
         why = "conda's record of this build says so."
         return {"numpy": Limit(SpecifierSet(), "numpy", numpy, why, "conda-meta")} if numpy else {}
     if not matrix.predates(tensorflow):
-        packages = map(snapshot.environment.package, {limit.package for limit in matrix.limits})
+        names = {limit.package for limit in matrix.limits} & snapshot.environment.versions.keys()
+        packages = map(snapshot.environment.package, names)
         installed = {package.name: package.version for package in packages if package}
         return matrix.limits_of(parse_version(tensorflow.version), installed)
     limited = {limit.package: limit.breaks for limit in matrix.limits}

@@ -59,6 +59,14 @@ def limit(series: Series, matrix: Matrix) -> Iterator[Problem]:
 @usual_fix("Run `tfdoctor check` as the ranks are run. --timeout allows more time.")
 def run_failed(series: Series, matrix: Matrix) -> Iterator[Problem]:
     """The training failed with some number of workers."""
-    for workers, why in series.failures:
+    for workers, why, _ in (run for run in series.failures if run.has_started):
         title = f"Training failed with {STRATEGIES[series.strategy]} on {count(workers, 'worker')}"
         yield Problem(title, [quote(why)], [series.strategy])
+
+
+@rule("scale.not-started", Severity.ERROR)
+@usual_fix("Ask for fewer workers or another partition, or allow a longer --wait.")
+def not_started(series: Series, matrix: Matrix) -> Iterator[Problem]:
+    """Slurm refused a run, or it was still in the queue when `--wait` ended."""
+    for workers, why, _ in (run for run in series.failures if not run.has_started):
+        yield Problem(f"The run on {count(workers, 'worker')} did not start", [why], ["slurm"])

@@ -32,6 +32,8 @@ RECORDED_VARIABLES = (
     "PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION",
     "LOADEDMODULES",
     "TF_CONFIG",
+    "NCCL_IB_DISABLE",
+    "NCCL_NET",
 )
 # How the names of those that can change the speed start.
 SPEED_PREFIXES = (

@@ -10,6 +10,7 @@ class Job(Record, frozen=True):
     cpus: Natural | Unknown | None = None  # For this process.
     cpus_on_node: Natural | Unknown | None = None
     has_gpus: bool = False
+    memory_mib: Natural | None = None  # On this node. It counts even where no cgroup enforces it.
 
 
 class DeviceFile(Record, frozen=True):

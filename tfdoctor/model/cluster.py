@@ -17,6 +17,8 @@ class Node(Record, frozen=True):
     why: str | None = None  # Unless it was checked.
     speeds: dict[str, float] | None = None  # In GFLOP/s, by device, if it was timed undisturbed.
     model_speeds: dict[str, float] | None = None  # The same for the first task of --model.
+    threads: int | None = None  # With which the CPU was timed.
+    was_refused: bool = False  # It "failed" because the scheduler would not start the job.
 
 
 class Group(Record, frozen=True):
@@ -35,6 +37,7 @@ class ClusterReport(Document, frozen=True, kw_only=True, tag="cluster"):
     facts: dict[str, str | None]  # Those of the first group.
     policy: str | None = None  # The file that was applied.
     ignored: tuple[Effect, ...] = ()  # The findings that --ignore left out.
+    model: str | None = None  # That of `model_speeds`.
 
 
 class Visit(NamedTuple):
@@ -43,3 +46,4 @@ class Visit(NamedTuple):
     node: Node
     snapshot: Snapshot | None = None
     timings: BenchResult | None = None
+    is_beside_the_job: bool = False  # The job that asked may have been running there too.

@@ -17,6 +17,7 @@ from tfdoctor.model.packages import (
 )
 from tfdoctor.model.program import Dependent, ProgramRun
 from tfdoctor.model.projects import Project
+from tfdoctor.model.storage import Folder
 
 # What `tfdoctor fix` keeps in an environment's folder until a repair is verified.
 BACKUP_FOLDER = ".tfdoctor-backup"
@@ -131,6 +132,7 @@ class Environment(Record, frozen=True):
     # The imports of the packages that build on TensorFlow, each in a process of its own.
     dependents: tuple[Dependent, ...] = ()
     program: ProgramRun | None = None  # The command after `--`.
+    storage: tuple[Folder, ...] | Unknown = ()
 
     @property
     def python(self) -> Python:
@@ -172,10 +174,12 @@ class Environment(Record, frozen=True):
     def package(self, *names: str) -> Package | None:
         """The copy that Python would import, under whichever of `names` it is installed."""
         copies = [package for package in known(self.packages) if package.name in names]
+        if len(copies) < 2:
+            return copies[0] if copies else None
         rivals = [package for package in copies if package.location == copies[0].location]
         if len({package.version for package in rivals}) > 1:
             raise NotKnown(f"{' and '.join(map(str, rivals))} are installed over each other")
-        return min(rivals, key=lambda package: names.index(package.name), default=None)
+        return min(rivals, key=lambda package: names.index(package.name))
 
     def tensorflow_package(self) -> Package | None:
         if known(self.tensorflow.location) is None:

@@ -1,5 +1,6 @@
 """A fact is a value, or `Unknown` with the reason."""
 
+import functools
 from collections.abc import Iterator
 from typing import Annotated, TypeVar
 
@@ -21,6 +22,7 @@ class Unknown(Record, frozen=True):
 
 
 NOT_RECORDED = Unknown("the tfdoctor that took this snapshot did not record it")
+_NESTING = (Record, tuple)
 
 
 class NotKnown(Exception):
@@ -46,6 +48,7 @@ def known_or(fact: T | Unknown, otherwise: T) -> T:
     return otherwise if isinstance(fact, Unknown) else fact
 
 
+@functools.lru_cache(maxsize=4096)
 def parse_version(text: str) -> Version:
     try:
         return Version(text)
@@ -59,10 +62,12 @@ def unknown_facts(value: object, path: str = "") -> Iterator[tuple[str, Unknown]
         yield path, value
     elif isinstance(value, Record):
         for name in value.__struct_fields__:
-            yield from unknown_facts(getattr(value, name), f"{path}.{name}" if path else name)
+            if isinstance(field := getattr(value, name), _NESTING):
+                yield from unknown_facts(field, f"{path}.{name}" if path else name)
     elif isinstance(value, tuple):
         for index, element in enumerate(value):
-            yield from unknown_facts(element, f"{path}[{index}]")
+            if isinstance(element, _NESTING):
+                yield from unknown_facts(element, f"{path}[{index}]")
 
 
 class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -16,6 +16,8 @@ PRINTED_ERROR = re.compile(
     r"|\S.*(?:No module named|cannot import name) '"
 )
 
+SLOW_IMPORT_SECONDS = 15
+
 
 class Failure(Record, frozen=True):
     how: Literal["raised", "crashed", "timed-out"]
@@ -54,6 +56,7 @@ class Import(Record, frozen=True):
     version: str | None = None
     printed_bytes: int = 0
     failure: Failure | None = None
+    cpu_seconds: float | None = None  # Only for a slow import of TensorFlow.
 
 
 class Device(Record, frozen=True):

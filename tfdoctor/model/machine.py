@@ -1,5 +1,6 @@
 """The hardware."""
 
+from tfdoctor.model.fabric import Fabric
 from tfdoctor.model.facts import NOT_RECORDED, Natural, Record, Unknown, known_or
 from tfdoctor.model.gpus import Card, Driver, Gpu
 
@@ -83,3 +84,4 @@ class Machine(Record, frozen=True):
     driver: Driver
     kernel: Kernel
     cards: tuple[Card, ...] = ()  # NVIDIA's and AMD's, where Linux shows a PCI bus.
+    fabric: Fabric | None = None  # None where it was not read, as on other systems than Linux.

@@ -80,3 +80,4 @@ class OutsideFolder(Record, frozen=True):
     folder: str
     is_user_site: bool
     hides: tuple[str, ...]  # Its modules that the environment has too.
+    built_for: tuple[str, ...] = ()  # The versions of Python that its compiled wheels name.

@@ -16,9 +16,9 @@ from tfdoctor.model.facts import Count, Entry
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.measurements import Mode
 from tfdoctor.model.packages import normalised
+from tfdoctor.model.site import SiteFix, SiteRule, SiteSignature, Words
 
 Amount = Annotated[float, Meta(gt=0, le=1e18)]
-Words = Annotated[str, Meta(pattern=r"\S")]
 
 INSTRUCTION = re.compile(r"(s?sse|avx|amx_|fma|f16c|asimd|sve|sme|bf16|i8mm)[a-z0-9_]*")
 WORKS = "works"
@@ -46,6 +46,7 @@ class Requirements(Entry, frozen=True):
     instructions: tuple[str, ...] = ()
     packages: dict[str, SpecifierSet] = field(default_factory=dict)
     works: bool = False
+    nodes_percent: Annotated[float, Meta(gt=0, le=100)] | None = None  # That `cluster` must check.
 
 
 class Floor(Entry, frozen=True):
@@ -75,6 +76,13 @@ class Policy(Entry, frozen=True):
     floors: tuple[Floor, ...] = ()
     severities: dict[str, Severity] = field(default_factory=dict)
     waivers: tuple[Waiver, ...] = ()
+    rules: tuple[SiteRule, ...] = ()
+    signatures: tuple[SiteSignature, ...] = ()
+    fixes: tuple[SiteFix, ...] = ()
+
+    @property
+    def site_ids(self) -> list[str]:
+        return [*(rule.id for rule in self.rules), *(signature.id for signature in self.signatures)]
 
 
 def nearest(word: str, valid: Iterable[str]) -> str:
@@ -84,7 +92,8 @@ def nearest(word: str, valid: Iterable[str]) -> str:
 
 def requirement_name(text: str) -> str:
     """One spelling for a requirement, from --require's words or a policy's key."""
-    name = normalised(re.split(r"[<>=!~]", text)[0].strip()).removesuffix("-gib")
+    name = normalised(re.split(r"[<>=!~]", text)[0].strip())
+    name = name.removesuffix("-gib").removesuffix("-percent")
     name = name.replace("avx-512", "avx512")
     if name in _AMOUNTS:
         return normalised(_AMOUNTS[name]).removesuffix("-gib")
@@ -111,6 +120,10 @@ def parse_requirement(text: str) -> Requirements:
             if word != WORKS:
                 raise ValueError("write it as `works`, with no value")
             return Requirements(works=True)
+        if name == "nodes" and operator:
+            if not re.fullmatch(r"(100|[1-9][0-9]?) ?%", value):
+                raise ValueError("write it as a share, such as nodes>=90%")
+            return Requirements(nodes_percent=float(value.rstrip("%")))
         if word == "gpu":
             return Requirements(gpus=1)
         if INSTRUCTION.fullmatch(flag := word.replace("avx-512", "avx512").replace(".", "_")):

@@ -1,5 +1,6 @@
 """What installed packages declare that they need, and what of that is unmet."""
 
+import functools
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -27,12 +28,19 @@ class Unmet(NamedTuple):
 
 def declared(package: Package, snapshot: Snapshot, extra: str = "") -> dict[str, SpecifierSet]:
     """The requirements that apply to this target. One that cannot be read is passed over."""
-    wanted: dict[str, SpecifierSet] = {}
     markers = {**markers_of(snapshot), "extra": extra}
-    for text in package.requires:
+    return dict(_applying(package.requires, tuple(markers.items())))
+
+
+@functools.lru_cache(maxsize=4096)  # Several rules ask, and a cluster's nodes share their packages.
+def _applying(
+    requires: tuple[str, ...], markers: tuple[tuple[str, str], ...]
+) -> dict[str, SpecifierSet]:
+    wanted: dict[str, SpecifierSet] = {}
+    for text in requires:
         try:
             requirement = Requirement(text)
-            applies = not requirement.marker or requirement.marker.evaluate(markers)
+            applies = not requirement.marker or requirement.marker.evaluate(dict(markers))
         except (ValueError, KeyError):
             continue
         if applies:

@@ -10,7 +10,19 @@ from tfdoctor.model.facts import Record
 from tfdoctor.model.findings import Finding, Unchecked
 
 MODELS = ("small", *(f"efficientnet-b{number}" for number in range(8)))
-STRATEGIES = {"mirrored": "MultiWorkerMirroredStrategy", "horovod": "Horovod"}
+STRATEGIES = {
+    "mirrored": "MultiWorkerMirroredStrategy",
+    "nccl": "MultiWorkerMirroredStrategy with NCCL",
+    "horovod": "Horovod",
+}
+
+
+class Place(Record, frozen=True):
+    """Where one rank ran."""
+
+    node: str
+    threads: int
+    gpu: int | None  # Its number among those that the rank could see.
 
 
 class ScaleRun(Record, frozen=True):
@@ -23,6 +35,7 @@ class ScaleRun(Record, frozen=True):
     per_worker: float = 0
     speed_up: float = 1  # Against the run of that strategy with the fewest workers.
     efficiency: float = 1
+    places: tuple[Place, ...] = ()  # By rank, if it was measured.
 
 
 class ScaleResult(Document, frozen=True, kw_only=True, tag="scale"):
@@ -33,12 +46,18 @@ class ScaleResult(Document, frozen=True, kw_only=True, tag="scale"):
     unknown: tuple[Unchecked, ...]
 
 
+class FailedRun(NamedTuple):
+    workers: int
+    why: str
+    has_started: bool = True  # False if the scheduler never ran it.
+
+
 class Series(NamedTuple):
     """One way of training, on ever more workers."""
 
     runs: Sequence[ScaleRun]
     strategy: str = ""
-    failures: Sequence[tuple[int, str]] = ()  # With how many workers, and why.
+    failures: Sequence[FailedRun] = ()
     label: str = ""  # What sets it apart, where there are several.
 
 

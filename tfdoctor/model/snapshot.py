@@ -16,6 +16,7 @@ class Snapshot(Document, frozen=True, kw_only=True, tag="snapshot"):
     allocation: Allocation
     environment: Environment
     is_default_target: bool = False  # tfdoctor chose the interpreter, since none was named.
+    module: str | None = None  # The one of `check --module` that was loaded for it.
 
     def selected_gpus(self) -> tuple[Gpu, ...]:
         """The cards that the target is meant to use."""

@@ -18,7 +18,8 @@ FEWEST_PAIRS = 3
 # One case can differ from process to process by this much more than its interval shows.
 LEAST_RATIO_OF_A_LONE_CASE = 1.6
 MOST_DRIFT = 1.35  # Between the medians of two runs on a sound, shared machine.
-_FEWEST_PEERS = 3
+FEWEST_PEERS = 3
+LEAST_GAP = 0.2  # A loss that counts where too few figures show how much they vary.
 _LEFT_FOR_LATER = 0.37  # Of the 5%. The interval of the first six samples needs the rest.
 _ROBUST_Z, _MAD_TO_DEVIATION, _LEAST_LOSS = 3.5, 1.4826, 0.15
 # By the number of pairs.
@@ -135,9 +136,19 @@ def is_clear_gain(ratios: Sequence[float], least: float) -> bool:
 
 def stragglers(speeds: Mapping[str, float]) -> list[str]:
     """The slowest first. It goes by the median and its deviation, which they cannot move."""
-    if len(speeds) < _FEWEST_PEERS:
+    if len(speeds) < FEWEST_PEERS:
         return []
     median = statistics.median(speeds.values())
     deviation = statistics.median(abs(speed - median) for speed in speeds.values())
     bound = median - max(_ROBUST_Z * _MAD_TO_DEVIATION * deviation, _LEAST_LOSS * median)
     return sorted((name for name in speeds if speeds[name] < bound), key=speeds.__getitem__)
+
+
+def slower_of_two_groups(speeds: Mapping[str, float]) -> list[str]:
+    """Those below the highest wide gap. A lone node far ahead of many is no such group."""
+    ordered = sorted(speeds, key=speeds.__getitem__)
+    for split in range(len(ordered) - 1, 0, -1):
+        is_lone = split == len(ordered) - 1 and split >= FEWEST_PEERS
+        if speeds[ordered[split - 1]] <= (1 - LEAST_GAP) * speeds[ordered[split]] and not is_lone:
+            return ordered[:split]
+    return []

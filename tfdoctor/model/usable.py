@@ -18,7 +18,10 @@ def usable_cores(snapshot: Snapshot) -> int:
 
 def usable_memory_mib(snapshot: Snapshot, of_machine: int) -> int:
     """That much of the machine's memory, or the job's limit where that is known to be lower."""
-    return min(of_machine, known_or(snapshot.allocation.memory_mib, None) or of_machine)
+    allocation = snapshot.allocation
+    granted = allocation.job.memory_mib if allocation.job else None
+    limits = known_or(allocation.memory_mib, None), granted
+    return min([of_machine, *filter(None, limits)])
 
 
 def default_threads(snapshot: Snapshot) -> int:

@@ -166,12 +166,27 @@ def _threads(snapshot: Snapshot) -> Summary:
     return Summary("ok", f"{', '.join(settings) or 'default thread counts'}, with {cpus} to use")
 
 
-PLATFORM = Area("Platform", ("platform", "allocation"), _platform)
+def _storage(snapshot: Snapshot) -> Summary:
+    roles_by_system: dict[str, list[str]] = {}
+    for folder in known(snapshot.environment.storage):
+        system = f"{folder.file_system or 'a disk'} with {gibibytes(folder.free_mib)} free"
+        roles_by_system.setdefault(system, []).append(folder.role)
+    parts = [f"{listing(roles)} on {system}" for system, roles in roles_by_system.items()]
+    return Summary("ok", "; ".join(parts) if parts[1:] else "".join(roles_by_system))
+
+
+PLATFORM = Area("Platform", ("platform", "allocation", "fabric"), _platform)
 TENSORFLOW = Area("TensorFlow", ("python", "packages", "import", "distributed"), _tensorflow)
 CPU = Area("CPU", ("cpu",), _cpu)
 GPU = Area("GPU", ("gpu",), _gpu)
 THREADS = Area("Threads", ("threads",), _threads)
-AREAS = (PLATFORM, TENSORFLOW, CPU, GPU, THREADS)
+STORAGE = Area("Storage", ("storage",), _storage)
+
+
+def areas_of(snapshot: Snapshot) -> list[Area]:
+    """A captured machine and an older snapshot say nothing of storage."""
+    has_storage = bool(snapshot.environment.storage)
+    return [PLATFORM, TENSORFLOW, CPU, GPU, THREADS, *([STORAGE] if has_storage else [])]
 
 
 def add_facts(screen: Screen, snapshot: Snapshot, areas: Sequence[Area], indent: int = 0) -> None:

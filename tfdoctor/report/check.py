@@ -7,7 +7,7 @@ from tfdoctor.model.facts import Unknown, known
 from tfdoctor.model.findings import Finding, Report, Severity, reaches
 from tfdoctor.model.snapshot import Snapshot
 from tfdoctor.model.steps import TRAINING
-from tfdoctor.report.areas import AREAS, TENSORFLOW, Area, Status, add_facts
+from tfdoctor.report.areas import TENSORFLOW, Area, Status, add_facts, areas_of
 from tfdoctor.report.findings import add_finding, add_ignored, add_unknown, tally, target_screen
 from tfdoctor.report.screen import STATUS_STYLES, Screen
 
@@ -22,14 +22,14 @@ _IMPORT_ENDINGS = {"passed": "imported", "failed": "did not import", "untried": 
 
 def snapshot_screen(snapshot: Snapshot) -> Screen:
     screen = target_screen("snapshot", snapshot)
-    add_facts(screen, snapshot, AREAS)
+    add_facts(screen, snapshot, areas_of(snapshot))
     return screen
 
 
 def check_screen(report: Report) -> Screen:
     policy = f"; policy {report.policy}" if report.policy else ""
     screen = target_screen("check", report.snapshot, report.matrix_date + policy)
-    summaries = {area: area.summary(report.snapshot) for area in AREAS}
+    summaries = {area: area.summary(report.snapshot) for area in areas_of(report.snapshot)}
     for area, summary in summaries.items():
         status = _status(area, summary.status, report)
         labels = [(f"{status:<9}", STATUS_STYLES[status]), (f"{area.name:<12}", "")]
@@ -42,7 +42,7 @@ def check_screen(report: Report) -> Screen:
     add_unknown(screen, "Not checked", report.unknown)
     add_ignored(screen, report.ignored)
     is_broken = any(summary.status == "error" for summary in summaries.values())
-    subject = f"{_verdict(report)}{_on_hardware(report)}{_on_users_code(report)}"
+    subject = f"{verdict_on(report)}{_on_hardware(report)}{_on_users_code(report)}"
     verdict = f"{subject}: {tally(report.findings)}."
     if is_broken and not reaches(report.findings, Severity.ERROR):
         verdict += " The rule for that was left out, waived or made milder."
@@ -67,7 +67,7 @@ def _status(area: Area, own: Status, report: Report) -> str:
     return min(statuses, key=get_args(Status).index)
 
 
-def _verdict(report: Report) -> str:
+def verdict_on(report: Report) -> str:
     environment, live = report.snapshot.environment, report.snapshot.environment.live
     attempt, devices = live.tensorflow, live.working_devices
     if environment.tensorflow.location is None:

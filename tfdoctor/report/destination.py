@@ -15,7 +15,13 @@ from tfdoctor.base.errors import BadInput
 from tfdoctor.model.document import SCHEMA_VERSION, Document
 from tfdoctor.report.screen import Screen
 
-_FORMS_BY_SUFFIX = {".txt": "text", ".log": "text", ".md": "markdown", ".xml": "junit"}
+_FORMS_BY_SUFFIX = {
+    ".txt": "text",
+    ".log": "text",
+    ".md": "markdown",
+    ".xml": "junit",
+    ".prom": "prometheus",
+}
 _START_OF_A_DOCUMENT = b'{\n  "schema_version"'
 
 
@@ -89,6 +95,10 @@ class Destination:
             text = saved_text or screen.plain_text()
         elif form == "json":
             text = to_json(document)
+        elif form in ("line", "prometheus"):
+            from tfdoctor.report.monitoring import as_a_line, as_metrics  # It loads many models.
+
+            text = (as_a_line if form == "line" else as_metrics)(document, fail_on)
         else:
             from tfdoctor.report import ci  # Few runs need its XML writer.
 

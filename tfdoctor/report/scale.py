@@ -1,6 +1,10 @@
 """The screen of `scale`."""
 
-from tfdoctor.model.scaling import ScaleResult, ScaleRun
+from collections import Counter
+from collections.abc import Sequence
+
+from tfdoctor.base.wording import count, node_names
+from tfdoctor.model.scaling import Place, ScaleResult, ScaleRun
 from tfdoctor.report.findings import add_advice, add_unknown
 from tfdoctor.report.screen import Screen
 from tfdoctor.report.tables import Table
@@ -33,6 +37,10 @@ def scale_screen(result: ScaleResult) -> Screen:
     screen.heading(f"tfdoctor scale: {result.title}")
     for table in scale_tables(result):
         screen.table(*table)
+    if placements := dict.fromkeys(_placement(run.places) for run in result.runs if run.places):
+        screen.gap()
+        for placement in placements:
+            screen.paragraph(placement)
     if len(result.runs) > 1:
         screen.gap()
         screen.line(("Speed-up (#), and what perfect scaling would add (.)", "dim"))
@@ -51,3 +59,13 @@ def scale_screen(result: ScaleResult) -> Screen:
 
 def _perfect(run: ScaleRun) -> float:
     return run.speed_up / run.efficiency
+
+
+def _placement(places: Sequence[Place]) -> str:
+    on_nodes = Counter(place.node for place in places)
+    gpus = len({(place.node, place.gpu) for place in places if place.gpu is not None})
+    threads = count(min(place.threads for place in places), "thread")
+    shares = f"{threads} each" + (f", and {count(gpus, 'GPU')} in all" if gpus else "")
+    nodes = f"{node_names(on_nodes)}, up to {max(on_nodes.values())} on each"
+    where = nodes if len(on_nodes) > 1 else places[0].node
+    return f"{count(len(places), 'worker')} ran on {where}, with {shares}."

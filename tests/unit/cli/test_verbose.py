@@ -9,7 +9,7 @@ import pytest
 
 from tfdoctor.base.errors import CannotExamine
 from tfdoctor.cli import main
-from tfdoctor.collect.cluster.launchers import Slurm
+from tfdoctor.collect.cluster.slurm import Slurm
 from tfdoctor.collect.target.child import Child
 
 PREFIX = "tfdoctor: running "
@@ -87,7 +87,9 @@ def test_questions_to_slurm_are_logged(run_instead, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.delenv("SLURM_JOB_ID", raising=False)
     stderr = run_instead(["-v", "rules"], lambda _: print(Slurm(None, []).nodes(None)))
-    assert logged(stderr) == [["sinfo", "--Node", "--noheader", "--format=%N %T %P"]]
+    assert logged(stderr) == [
+        ["sinfo", "--Node", "--noheader", "--format=%N|%c|%G|%m|%T|%P|%l|%a|%E"]
+    ]
 
 
 @needs_posix

@@ -1,36 +1,16 @@
-"""What Slurm says of its nodes."""
+"""The hosts of mpirun."""
 
 from pathlib import Path
 
 import pytest
 
 from tfdoctor.base.errors import BadInput
-from tfdoctor.collect.cluster.launchers import Mpirun, is_down, is_taken
-
-
-@pytest.mark.parametrize(
-    ("state", "kind"),
-    [
-        ("idle", ""),
-        ("mixed", ""),
-        ("idle~", ""),
-        ("allocated+", "taken"),
-        ("reserved", "taken"),
-        ("down*", "down"),
-        ("idle*", "down"),
-        ("drained", "down"),
-    ],
-)
-def test_slurms_states(state, kind):
-    assert (is_down(f"{state} down"), is_taken(f"{state} down")) == (
-        kind == "down",
-        kind == "taken",
-    )
+from tfdoctor.collect.cluster.mpirun import Mpirun
 
 
 def hosts_in(text):
     Path("hosts").write_text(text)
-    return list(Mpirun(Path("hosts"), []).nodes(None))
+    return [node.name for node in Mpirun(Path("hosts"), []).nodes(None)]
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from tests.unit.diagnose.compare import cases as compare
 from tests.unit.diagnose.cure import cases as cure
 from tests.unit.diagnose.plan import cases as plan
 from tests.unit.diagnose.policy import cases as policy
+from tests.unit.diagnose.policy import site_cases
 from tests.unit.diagnose.scale import cases as scale
 from tests.unit.diagnose.tune import cases as tune
 from tests.unit.diagnose.watch import cases as watch
@@ -21,7 +22,7 @@ from tests.unit.diagnose.watch import cases as watch
 # Each has CASES by rule id, and `findings_of(case)`. The cases of `explain` are the stored logs.
 TABLES_OF_COMMAND = {
     "bench": [bench],
-    "check": [check, policy],
+    "check": [check, policy, site_cases],
     "cluster": [cluster],
     "compare": [compare],
     "fix": [cure],

@@ -12,7 +12,15 @@ from tfdoctor.collect.target.connection import JobFailed
 from tfdoctor.collect.target.worker import Worker
 from tfdoctor.model.facts import Unknown, known_or
 from tfdoctor.model.gpus import Gpu, selected_gpus
-from tfdoctor.model.live import Device, Failure, Import, Live, Runtime, ThreadPool
+from tfdoctor.model.live import (
+    SLOW_IMPORT_SECONDS,
+    Device,
+    Failure,
+    Import,
+    Live,
+    Runtime,
+    ThreadPool,
+)
 from tfdoctor.model.steps import PRODUCT, TRAINING
 
 # The bits of oneDNN's dnnl_cpu_isa_t, the widest first.
@@ -131,7 +139,10 @@ class LiveTensorFlow:
         except JobFailed as error:
             failure = error.failure
         seconds = round(time.monotonic() - start, 2)
-        return Import(module, seconds, version, output.total_bytes - printed_before, failure)
+        printed, computing = output.total_bytes - printed_before, None
+        if module == "tensorflow" and seconds >= SLOW_IMPORT_SECONDS and failure is None:
+            computing = known_or(self.worker.ask(jobs.system.cpu_seconds, float, "its clock"), None)
+        return Import(module, seconds, version, printed, failure, computing)
 
     def _strays_imported(self) -> tuple[str, ...]:
         if not self.worker.is_running:

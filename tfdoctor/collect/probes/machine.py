@@ -1,5 +1,6 @@
 """The machine on which the target runs, which behind --via need not be the doctor's."""
 
+import fnmatch
 from collections.abc import Sequence
 
 import msgspec
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 from tfdoctor.collect.probes import (
     allocation,
     cgroups,
+    fabric,
     linux,
     linux_cpu,
     macos,
@@ -18,13 +20,16 @@ from tfdoctor.collect.probes.text import Files
 from tfdoctor.collect.target import jobs
 from tfdoctor.collect.target.worker import Worker
 from tfdoctor.model.allocation import Allocation, DeviceFile
+from tfdoctor.model.fabric import Fabric
 from tfdoctor.model.facts import Unknown, known_or
 from tfdoctor.model.gpus import Driver, DriverAnswer, Gpu
 from tfdoctor.model.machine import Cpu, Kernel, Machine, Memory
 
 ROOT = "/"
 FILE_PATTERNS = tuple(
-    pattern for part in (linux, linux_cpu, cgroups, allocation) for pattern in part.FILE_PATTERNS
+    pattern
+    for part in (linux, linux_cpu, cgroups, allocation, fabric)
+    for pattern in part.FILE_PATTERNS
 )
 _DEVICES = ("dev/nvidiactl", "dev/nvidia[0-9]*", "dev/nvidia-uvm", "dev/dxg", "dev/kfd")
 
@@ -58,7 +63,7 @@ def probe_machine(worker: Worker) -> tuple[Machine, Allocation]:
         "the hardware",
         root=ROOT,
         patterns=FILE_PATTERNS,
-        devices=_DEVICES,
+        devices=(*_DEVICES, fabric.DEVICES),
         variables=schedulers.VARIABLES,
         programs=schedulers.SUBMIT_COMMANDS,
     )
@@ -68,14 +73,29 @@ def probe_machine(worker: Worker) -> tuple[Machine, Allocation]:
         memory = Memory(system, system, system, system)
         kernel = Kernel(system, system)
         share = Allocation(system, system, system)
+        infiniband = None
     else:
         files = system.files
         read = _linux if system.platform not in ("win32", "darwin") else _windows_or_mac
         cpu, memory, kernel, share = read(worker, system)
         share = replace(share, submit_command=next(iter(system.programs), None))
+        infiniband = _fabric(worker, system) if read is _linux else None
     # Last, since a driver call is the likeliest to cost the worker its life.
     driver, gpus = probe_gpus(worker, files)
-    return Machine(cpu, memory, gpus, driver, kernel, linux.read_cards(files)), share
+    return Machine(cpu, memory, gpus, driver, kernel, linux.read_cards(files), infiniband), share
+
+
+def _fabric(worker: Worker, system: _System) -> Fabric:
+    ports = fabric.read_ports(system.files)
+    if not any(port.is_active for port in ports):
+        return Fabric(ports)
+    has_device = any(is_usable for path, is_usable in system.devices.items() if _is_verbs(path))
+    loads = worker.ask(jobs.system.can_load, bool, "libibverbs", "libibverbs.so.1")
+    return Fabric(ports, has_device, known_or(loads, None))
+
+
+def _is_verbs(path: str) -> bool:
+    return fnmatch.fnmatch(path, f"/{fabric.DEVICES}")
 
 
 def _linux(worker: Worker, system: _System) -> _Hardware:
@@ -95,7 +115,9 @@ def _linux(worker: Worker, system: _System) -> _Hardware:
     share = replace(
         allocation.read_allocation(cpu, system.affinity, system.variables, files, cgroup),
         shared_memory_mib=system.shared_memory_bytes >> 20 if system.shared_memory_bytes else None,
-        device_files=tuple(DeviceFile(*device) for device in system.devices.items()),
+        device_files=tuple(
+            DeviceFile(*device) for device in system.devices.items() if not _is_verbs(device[0])
+        ),
     )
     return cpu, linux.read_memory(files), linux.read_kernel(files), share
 

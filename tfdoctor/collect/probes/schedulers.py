@@ -26,6 +26,9 @@ VARIABLES = (
     "SLURM_CPUS_PER_TASK",
     "SLURM_CPUS_ON_NODE",
     "SLURM_GPUS_ON_NODE",
+    "SLURM_MEM_PER_NODE",
+    "SLURM_MEM_PER_CPU",
+    "SLURM_MEM_PER_GPU",
     "PBS_JOBID",
     "PBS_NUM_PPN",
     "NCPUS",
@@ -63,11 +66,11 @@ def read_ranks(variables: Variables) -> tuple[str | None, int | Unknown]:
 
 def granted_memory_mib(variables: Variables) -> int:
     """What Slurm gave the job on this node, or 0."""
-    for_node, for_cpu, cpus = (
+    for_node, for_cpu, cpus, for_gpu, gpus = (
         number(variables.get(f"SLURM_{name}")) or 0
-        for name in ("MEM_PER_NODE", "MEM_PER_CPU", "CPUS_ON_NODE")
+        for name in ("MEM_PER_NODE", "MEM_PER_CPU", "CPUS_ON_NODE", "MEM_PER_GPU", "GPUS_ON_NODE")
     )
-    return for_node or for_cpu * cpus
+    return for_node or for_cpu * cpus or for_gpu * gpus
 
 
 def expand_counts(text: str) -> list[int]:
@@ -89,7 +92,8 @@ def _slurm(variables: Variables) -> Job:
     # The batch script itself has all the CPUs of its tasks.
     is_task = "SLURM_STEP_TASKS_PER_NODE" in variables and _LOCAL_SIZES.keys().isdisjoint(variables)
     cpus = (per_task or on_node) if is_task else (on_node or per_task)
-    return Job("Slurm", cpus, on_node, has_gpus=bool(number(variables.get("SLURM_GPUS_ON_NODE"))))
+    has_gpus = bool(number(variables.get("SLURM_GPUS_ON_NODE")))
+    return Job("Slurm", cpus, on_node, has_gpus, granted_memory_mib(variables) or None)
 
 
 def _lsf_slots(words: list[str], host: str) -> int | Unknown | None:

@@ -18,6 +18,7 @@ from tfdoctor.collect.probes.live import LiveTensorFlow, gpus_to_touch
 from tfdoctor.collect.probes.machine import probe_machine
 from tfdoctor.collect.probes.ownership import add_ownership
 from tfdoctor.collect.probes.packages import probe_packages
+from tfdoctor.collect.probes.storage import probe_storage
 from tfdoctor.collect.target import jobs
 from tfdoctor.collect.target.worker import Worker
 from tfdoctor.knowledge.matrix.query import Matrix
@@ -132,6 +133,7 @@ def _probe_environment(worker: Worker, matrix: Matrix, quick: bool) -> Environme
         keras_settings=worker.ask(
             jobs.surroundings.keras_settings, tuple[KerasSettings, ...], "keras.json"
         ),
+        storage=probe_storage(worker),
     )
 
 

@@ -4,13 +4,14 @@ import functools
 from pathlib import Path
 
 from tfdoctor.base.errors import BadInput
-from tfdoctor.collect.probes import allocation, cgroups, linux, linux_cpu
+from tfdoctor.collect.probes import allocation, cgroups, fabric, linux, linux_cpu
 from tfdoctor.collect.probes.interpreter import distribution_name
 from tfdoctor.collect.probes.machine import FILE_PATTERNS
 from tfdoctor.collect.probes.snapshot import new_snapshot
 from tfdoctor.in_target.worker.system import read_files
 from tfdoctor.model.cuda import TensorFlowBuild
 from tfdoctor.model.environment import NO_SOFTWARE, Environment, OperatingSystem
+from tfdoctor.model.fabric import Fabric
 from tfdoctor.model.facts import Unknown
 from tfdoctor.model.gpus import Driver
 from tfdoctor.model.live import not_run
@@ -38,7 +39,15 @@ def read_sysroot(root: Path) -> Snapshot:
     system = OperatingSystem("Linux", distribution_name(files.get(_OS_RELEASE)), None)
     cgroup = cgroups.read_cgroup(files, read)
     return new_snapshot(
-        Machine(cpu, linux.read_memory(files), gpus, driver, linux.read_kernel(files), cards),
+        Machine(
+            cpu,
+            linux.read_memory(files),
+            gpus,
+            driver,
+            linux.read_kernel(files),
+            cards,
+            Fabric(fabric.read_ports(files)),
+        ),
         allocation.read_allocation(cpu, None, {}, files, cgroup),
         _without_software(system),
     )

@@ -33,7 +33,7 @@ def scale_from_logs(
             why = f"it has no epoch after the first {skipped}"
             unknown.append(Unchecked(f"a run in {name}", why))
             continue
-        factor = size * (batch or 1) if run.is_keras else 1
+        factor = size * (batch or 1) if run.is_keras or run.is_per_worker else 1
         mean = run.sum_of_rates / run.epochs * factor
         runs.append(
             ScaleRun(size, round(mean, 2) or mean, run.lowest * factor, run.highest * factor, name)
@@ -49,8 +49,10 @@ def scale_from_logs(
             f"No run has more than {count(skipped, 'epoch')}, and those are left out. "
             "See --skip-epochs."
         )
+    are_benchmarks = all(run.is_a_benchmark for run in logged)
+    warm_up = "their warm-up" if are_benchmarks else f"the first {count(skipped, 'epoch')}"
     return ScaleResult(
-        title=f"from logs, without the first {count(skipped, 'epoch')}",
+        title=f"from logs, without {warm_up}",
         unit="images/s" if all(batches) else "batches/s",
         runs=tuple(with_efficiency(runs)),
         findings=(),
@@ -64,7 +66,7 @@ def _runs_in(file: Path, skipped: int) -> Iterator[tuple[str, LoggedRun]]:
     if not runs:
         raise BadInput(
             f"{log.name} has no finished epoch in DeepGalaxy's or Keras's form, "
-            "or none with a time above 0s."
+            "or none with a time above 0s. Nor is it from Horovod's benchmark or tf_cnn_benchmarks."
         )
     return ((log.name, run) for run in runs)
 

@@ -1,4 +1,4 @@
-"""The lines with which DeepGalaxy and Keras report their progress, from a log of any size."""
+"""The lines with which DeepGalaxy, Keras and two benchmarks report their progress."""
 
 import codecs
 import re
@@ -24,6 +24,11 @@ _EPOCH_END = re.compile(
     rf"(?<![\d/])([1-9]\d{{0,8}})/\1 .*?\b(\d{{1,9}})s\b(?:.*?{_NUMBER}(us|ms|s)/step|.* - \w+: )"
 )
 _TIME = re.compile(rf"{_NUMBER}(us|ms|s)/(step|epoch)")
+# Horovod's benchmark, and tf_cnn_benchmarks.
+_ITERATION = re.compile(rf"iter #(\d{{1,9}}): {_NUMBER} img/sec per ")
+_NUMBER_OF_DEVICES = re.compile(r"(?:number of [cg]pus: +|total img/sec on )([1-9]\d{0,5})\b")
+_LIST_OF_DEVICES = re.compile(r"\bdevices: +\[(u?'.*)")
+_TOTAL = re.compile(rf"total images/sec: +{_NUMBER}")
 _SECONDS = {"us": 1e-6, "ms": 1e-3, "s": 1.0}
 # Text that was copied from a web page may have spaces for its line ends, or nothing.
 _RECORD_START = re.compile(
@@ -53,6 +58,26 @@ class Performance(NamedTuple):
     total: float
 
 
+class Iteration(NamedTuple):
+    """Of Horovod's benchmark, in images a second."""
+
+    number: int
+    per_worker: float
+
+
+class Total(NamedTuple):
+    """The result of tf_cnn_benchmarks, in images a second."""
+
+    of_all_workers: float
+
+
+class Devices(NamedTuple):
+    """How many a benchmark uses."""
+
+    number: int
+    is_at_its_end: bool = False
+
+
 class Label(NamedTuple):
     """What stands before a line, and may be a rank. A time stamp or a list can look the same."""
 
@@ -60,7 +85,8 @@ class Label(NamedTuple):
     is_surely_a_rank: bool
 
 
-Event = Settings | EpochStart | EpochEnd | Performance
+BenchmarkEvent = Iteration | Total | Devices
+Event = Settings | EpochStart | EpochEnd | Performance | BenchmarkEvent
 
 
 def events(pieces: Iterable[bytes]) -> Iterator[tuple[Label | None, Event | None]]:
@@ -70,7 +96,10 @@ def events(pieces: Iterable[bytes]) -> Iterator[tuple[Label | None, Event | None
         label = Label(int(found[1] or found[3]), bool(found[2])) if found else None
         if label is not None:
             yield label, None
-        if "ep" in whole or "_" in whole or " - " in whole:
+        is_of_a_benchmark = "/sec" in whole or "pus: " in whole or "devices: " in whole
+        if is_of_a_benchmark and (of_a_benchmark := _benchmark_event(whole)):
+            yield label, of_a_benchmark
+        elif "ep" in whole or "_" in whole or " - " in whole:
             for record in _records(whole):
                 if (event := _event(record[:_LONGEST_LINE])) is not None:
                     yield label, event
@@ -94,6 +123,18 @@ def _records(line: str) -> list[str]:
     if "epoch " in line:
         line = _RECORD_START.sub("\r\\g<0>\r", line)
     return line.split("\r")
+
+
+def _benchmark_event(line: str) -> BenchmarkEvent | None:
+    if found := _ITERATION.search(line):
+        return Iteration(int(found[1]), float(found[2]))
+    if found := _TOTAL.search(line):
+        return Total(float(found[1]))
+    if found := _NUMBER_OF_DEVICES.search(line):
+        return Devices(int(found[1]), is_at_its_end=found[0].startswith("total"))
+    if (found := _LIST_OF_DEVICES.search(line)) and (devices := found[1].count("pu:")):
+        return Devices(devices)
+    return None
 
 
 def _event(line: str) -> Event | None:

@@ -6,11 +6,15 @@ from dataclasses import dataclass, field
 
 from tfdoctor.base.errors import BadInput
 from tfdoctor.collect.scale.progress import (
+    BenchmarkEvent,
+    Devices,
     EpochEnd,
     EpochStart,
     Event,
+    Iteration,
     Performance,
     Settings,
+    Total,
     events,
 )
 
@@ -25,6 +29,8 @@ class LoggedRun:
     planned_epochs: int | None
     other_batch_size: int | None = None  # One that the log names too, and that was not taken.
     workers: int | None = None  # Only where the log shows it.
+    is_a_benchmark: bool = False  # Those leave out their own warm-up.
+    is_per_worker: bool = False
     first_epoch: int | None = None
     last_epoch: int = -1  # The last that was finished.
     # Over the epochs after the warm-up: images a second in all, or for Keras steps a second.
@@ -78,8 +84,7 @@ class _Reader:
         run = self.runs[-1] if self.runs else None
         is_repeated = run is not None and epoch == run.last_epoch and bool(self._settings)
         if run is None or epoch < run.last_epoch or planned != run.planned_epochs or is_repeated:
-            if len(self.runs) == MOST_RUNS:
-                raise BadInput(f"A log holds more than {MOST_RUNS:,} runs, the most that is read.")
+            _require_room(self.runs)
             settings = self._settings or (run.settings if run else {})
             self.runs.append(LoggedRun(planned is not None, settings, planned))
             self.runs[-1].other_batch_size = self._earlier_batch_size
@@ -90,6 +95,42 @@ class _Reader:
     def _finish(self, rate: float, rounding: float) -> None:
         assert self._epoch is not None
         self.runs[-1].add(self._epoch, rate, rounding, self.skipped)
+
+
+@dataclass
+class _BenchmarkReader:
+    runs: list[LoggedRun] = field(default_factory=list)
+    _devices: int | None = None  # Of the run that comes next.
+    _has_a_header: bool = False  # Since the last figure.
+
+    def take(self, event: BenchmarkEvent) -> None:
+        run = self.runs[-1] if self.runs else None
+        if isinstance(event, Devices) and event.is_at_its_end:
+            if run:
+                run.workers = event.number
+        elif isinstance(event, Devices):
+            self._devices, self._has_a_header = event.number, True
+        elif isinstance(event, Iteration) and event.per_worker > 0:
+            if run is None or self._has_a_header or event.number < run.last_epoch:
+                run = self._begin(is_per_worker=True)
+            run.add(event.number, event.per_worker, 0, 0)
+        elif isinstance(event, Total) and event.of_all_workers > 0:
+            # Under Horovod each rank prints the total, as it has measured it.
+            is_repeated = run is not None and run.workers and not self._has_a_header
+            if not is_repeated:
+                self._begin(is_per_worker=False).add(0, event.of_all_workers, 0, 0)
+
+    def _begin(self, is_per_worker: bool) -> LoggedRun:
+        _require_room(self.runs)
+        run = LoggedRun(False, {}, None, None, self._devices, True, is_per_worker)
+        self.runs.append(run)
+        self._devices, self._has_a_header = None, False
+        return run
+
+
+def _require_room(runs: list[LoggedRun]) -> None:
+    if len(runs) == MOST_RUNS:
+        raise BadInput(f"A log holds more than {MOST_RUNS:,} runs, the most that is read.")
 
 
 def _workers_in(line: Performance, named: int | None) -> int:
@@ -105,6 +146,7 @@ def read_runs(pieces: Iterable[bytes], skipped: int) -> list[LoggedRun]:
     A label is a rank if it stays the same from epoch to epoch, as a time stamp does not.
     """
     of_all, of_speaker = _Reader(skipped), _Reader(skipped)
+    benchmarks = _BenchmarkReader()
     speaker = None
     sure_ranks: set[int] = set()
     labels: set[int] = set()
@@ -113,6 +155,9 @@ def read_runs(pieces: Iterable[bytes], skipped: int) -> list[LoggedRun]:
             if label is not None and len(labels) < _MOST_RANKS:
                 labels.add(label.number)
                 sure_ranks.update([label.number] if label.is_surely_a_rank else [])
+            continue
+        if isinstance(event, BenchmarkEvent):
+            benchmarks.take(event)
             continue
         if not of_all.runs and isinstance(event, EpochStart | Performance):
             speaker = label
@@ -126,7 +171,7 @@ def read_runs(pieces: Iterable[bytes], skipped: int) -> list[LoggedRun]:
     ranks = labels if has_ranks and not sure_ranks else sure_ranks
     if len(runs) == 1 and len(ranks) > 1:
         runs[0].workers = runs[0].workers or len(ranks)
-    return runs
+    return runs or benchmarks.runs
 
 
 def _reach(reader: _Reader) -> int:

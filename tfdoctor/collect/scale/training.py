@@ -1,5 +1,6 @@
 """Starts the ranks of each training run, and collects their timings."""
 
+import functools
 import json
 import shutil
 import statistics
@@ -14,16 +15,31 @@ import msgspec
 from tfdoctor.base.errors import BadInput
 from tfdoctor.base.privacy import scrub
 from tfdoctor.base.wording import count
-from tfdoctor.collect.cluster.launchers import Launcher
+from tfdoctor.collect.cluster.mpirun import Mpirun
+from tfdoctor.collect.cluster.slurm import refusal_in
+from tfdoctor.collect.cluster.slurm_ranks import SlurmRanks
+from tfdoctor.collect.cluster.slurm_state import reason_for_waiting
 from tfdoctor.collect.target import jobs
 from tfdoctor.collect.target.bundle import worker_program
 from tfdoctor.collect.target.child import Child
-from tfdoctor.model.scaling import STRATEGIES, ScaleResult, ScaleRun, Series, with_efficiency
+from tfdoctor.model.scaling import (
+    STRATEGIES,
+    FailedRun,
+    Place,
+    ScaleResult,
+    ScaleRun,
+    Series,
+    with_efficiency,
+)
 from tfdoctor.model.speed import median_with_interval
 
 _POLL_SECONDS = 0.2
 _GRACE_POLLS = 25  # A shared file system may show a file a moment after its writer has ended.
 _SAME_WEIGHTS = 1e-4
+_QUEUE_POLL_SECONDS = 30  # Each poll is a call to Slurm's controller.
+# As arguments, since a container may not pass on the launcher's variables.
+_UNDER_SRUN = 'exec "$@" "rank=$SLURM_PROCID" "node=$SLURMD_NODENAME" "cpus=$SLURM_CPUS_PER_TASK"'
+_UNDER_MPIRUN = 'exec "$@" "rank=${OMPI_COMM_WORLD_RANK:-$PMI_RANK}"'
 
 
 class _Rank(msgspec.Struct):
@@ -31,22 +47,28 @@ class _Rank(msgspec.Struct):
     shared_seconds: tuple[float, ...] = ()
     alone_seconds: tuple[float, ...] = ()
     checksum: float = 0
-    device: str = ""
+    place: Place | None = None
 
 
 class _RunFailed(Exception):
     pass
 
 
+class _NotStarted(_RunFailed):
+    pass
+
+
 @dataclass
 class Training:
-    launcher: Launcher | None
+    launcher: SlurmRanks | Mpirun | None
     python: Sequence[str]  # With the --via prefix in front.
     model: str
     batch: int
     threads: int | None  # For each worker. None: its share of its node.
     limit: float
+    queue_seconds: float = 0
     _device: str = ""
+    _tell: Callable[[str], None] = lambda doing: None
 
     def measure(
         self,
@@ -54,18 +76,25 @@ class Training:
         strategies: Sequence[str],
         advance: Callable[[str, float], None],
     ) -> tuple[ScaleResult, list[Series]]:
-        all_series = []
+        """Where other strategies are named too, NCCL is left out unless they found a GPU."""
+        all_series: list[Series] = []
         for number, strategy in enumerate(strategies):
+            if strategy == "nccl" and all_series and self._device != "GPU":
+                continue
             runs, failures = [], []
             for done, workers in enumerate(counts):
-                doing = f"Training with {STRATEGIES[strategy]} on {count(workers, 'worker')}"
-                advance(doing, (number + done / len(counts)) / len(strategies))
+                share = (number + done / len(counts)) / len(strategies)
+                self._tell = functools.partial(_at, advance, share)
+                self._tell(f"Training with {STRATEGIES[strategy]} on {count(workers, 'worker')}")
                 try:
                     runs.append(self._run(strategy, workers))
                 except _RunFailed as error:
-                    failures.append((workers, str(error)))
-            label = STRATEGIES[strategy] if len(strategies) > 1 else ""
-            all_series.append(Series(with_efficiency(runs), strategy, failures, label))
+                    failures.append(
+                        FailedRun(workers, str(error), not isinstance(error, _NotStarted))
+                    )
+            all_series.append(Series(with_efficiency(runs), strategy, failures))
+        if all_series[1:]:
+            all_series = [own._replace(label=STRATEGIES[own.strategy]) for own in all_series]
         where = f", on the {self._device}" if self._device else ""
         result = ScaleResult(
             title=f"{self.model} network, batches of {self.batch} for each worker{where}",
@@ -83,7 +112,8 @@ class Training:
             raise _RunFailed(
                 "The workers ended with different weights, so their gradients were not shared."
             )
-        self._device = ranks[0].device
+        places = tuple(rank.place for rank in ranks if rank.place)
+        self._device = "CPU" if places[0].gpu is None else "GPU"
         # The slowest rank sets the pace, with communication and without it.
         shared = list(map(max, zip(*(rank.shared_seconds for rank in ranks), strict=True)))
         alone = list(map(max, zip(*(rank.alone_seconds for rank in ranks), strict=True)))
@@ -92,7 +122,11 @@ class Training:
             1 - part / whole for part, whole in zip(alone, shared, strict=True)
         )
         return ScaleRun(
-            workers, *speed, STRATEGIES[strategy], max(0.0, talk) if workers > 1 else 0.0
+            workers,
+            *speed,
+            STRATEGIES[strategy],
+            max(0.0, talk) if workers > 1 else 0.0,
+            places=places,
         )
 
     def _ranks(self, strategy: str, workers: int) -> list[_Rank]:
@@ -111,6 +145,8 @@ class Training:
             for command in self._commands(strategy, workers, folder / "train.py"):
                 children.append(Child(command))
                 children[-1].close_input()
+            if isinstance(self.launcher, SlurmRanks):
+                self._wait_in_the_queue(children[0], folder)
             return self._collect(children, [folder / f"result-{rank}" for rank in range(workers)])
         except OSError as error:
             raise _RunFailed(f"It did not start: {error}.") from None
@@ -129,11 +165,35 @@ class Training:
         }
         rank = [str(script), json.dumps(settings)]
         if self.launcher is not None:
-            return [[*self.launcher.ranks(workers), *self.python, *rank]]
+            script_line = _UNDER_MPIRUN if isinstance(self.launcher, Mpirun) else _UNDER_SRUN
+            shell = ["sh", "-c", script_line, "sh"]
+            return [[*self.launcher.ranks(workers), *shell, *self.python, *rank]]
         if strategy == "horovod":
             launch = ["-m", "horovod.runner.launch", "-np", str(workers), self.python[-1]]
             return [[*self.python, *launch, *rank]]
-        return [[*self.python, *rank, str(number)] for number in range(workers)]
+        return [[*self.python, *rank, f"rank={number}"] for number in range(workers)]
+
+    def _wait_in_the_queue(self, srun: Child, folder: Path) -> None:
+        """Until the job has its nodes, so that the wait does not count against the run's limit."""
+        start, next_poll, reason = time.monotonic(), 0.0, None
+        while srun.exit_status() is None and not any(folder.glob("address-*")):
+            said, waited = srun.output.text(), time.monotonic() - start
+            is_queued = "queued and waiting" in said and "has been allocated" not in said
+            if not is_queued and waited > self.limit:
+                return
+            if is_queued and waited >= next_poll:
+                # A new job has no reason until the scheduler has looked at it.
+                next_poll = waited + min(_QUEUE_POLL_SECONDS, 1 + waited)
+                earlier, reason = reason, reason_for_waiting(said)
+                if reason and reason.startswith("Partition"):
+                    raise _NotStarted(f"Slurm would never start it: {reason}.")
+                if reason != earlier:
+                    self._tell(f"Waiting in Slurm's queue ({reason})")
+            if is_queued and waited > self.queue_seconds:
+                raise _NotStarted(f"It was still in Slurm's queue after {waited:.0f} s ({reason}).")
+            time.sleep(_POLL_SECONDS)
+        if refusal := refusal_in(srun.output.text()):
+            raise _NotStarted(f"Slurm says: {refusal}.")
 
     def _collect(self, children: list[Child], files: list[Path]) -> list[_Rank]:
         deadline = time.monotonic() + self.limit
@@ -151,8 +211,24 @@ class Training:
                 return ranks
             ended = [child for child in children if child.exit_status() is not None]
             if ended and (grace := grace - 1) < 0:
-                lines = ended[0].output.text().splitlines()[-6:]
-                said = " ".join(line for line in lines if line.strip("- "))
-                raise _RunFailed(f"It ended with status {ended[0].exit_status()}. {said}")
+                raise _RunFailed(_last_words(ended[0], files[0].parent))
             time.sleep(_POLL_SECONDS)
         raise _RunFailed(f"It did not finish within {self.limit:g} s.")
+
+
+def _last_words(child: Child, folder: Path) -> str:
+    output = child.output.text()
+    if f"can't open file '{folder}" in output:
+        return (
+            "The ranks cannot see the current folder, in which they meet. Run it in a folder that "
+            "all nodes share, and bind that into the container."
+        )
+    # A traceback's frames and srun's list of tasks would push the message itself out.
+    lines = [line for line in output.splitlines() if line.strip("- ") and line[:2] != "  "]
+    own = [line for line in lines if not line.startswith(("srun: ", "Traceback "))] or lines
+    said = " ".join(list(dict.fromkeys(own))[-3:])
+    return f"It ended with status {child.exit_status()}. {said}"
+
+
+def _at(advance: Callable[[str, float], None], share: float, doing: str) -> None:
+    advance(doing, share)

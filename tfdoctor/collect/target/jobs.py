@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from tfdoctor.in_target.worker import packages as packages
     from tfdoctor.in_target.worker import runtime as runtime
     from tfdoctor.in_target.worker import server as server
+    from tfdoctor.in_target.worker import storage as storage
     from tfdoctor.in_target.worker import surroundings as surroundings
     from tfdoctor.in_target.worker import system as system
     from tfdoctor.in_target.worker import timing as timing

@@ -15,7 +15,7 @@ _ORDER = (
     *("distributed", "packages.companions", "packages.requirements"),
     *("cpu", "platforms", "windows", "allocation", "python.imports", "runtime"),
     *("gpu.access", "gpu.driver", "gpu.libraries", "gpu.cards", "gpu.vendors"),
-    *("threads", "settings", "program"),
+    *("threads", "settings", "storage", "fabric", "program"),
 )
 RULES = RuleSet[Snapshot](__name__, "check", _ORDER)
 rule = RULES.rule

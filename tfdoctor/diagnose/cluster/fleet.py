@@ -1,6 +1,7 @@
 """The facts and speeds of many nodes. Of each, only what sets it apart is kept."""
 
 import math
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -8,8 +9,8 @@ from msgspec.structs import replace
 
 from tfdoctor.base.wording import gibibytes
 from tfdoctor.knowledge.workloads import usual_products
-from tfdoctor.model.bench_figures import why_too_busy
-from tfdoctor.model.cluster import Node, Visit
+from tfdoctor.model.bench_figures import BUSY_FROM, why_too_busy
+from tfdoctor.model.cluster import ClusterReport, Node, Visit
 from tfdoctor.model.differences import (
     CPU,
     CPUS,
@@ -21,11 +22,14 @@ from tfdoctor.model.differences import (
     facts_of,
     importance,
 )
-from tfdoctor.model.facts import Unknown
+from tfdoctor.model.fabric import Port
+from tfdoctor.model.facts import Unknown, known_or
+from tfdoctor.model.measurements import BenchResult
 from tfdoctor.model.model_figures import as_it_is
 from tfdoctor.model.snapshot import Snapshot
 
 Facts = dict[Fact, str | None]
+Kind = tuple[str | None, str]  # The models of a node's CPU and GPUs.
 
 # These describe the job that looked, not the node.
 _OF_THE_JOB = (CPUS, MEMORY_LIMIT, RANKS, Fact("CUDA_VISIBLE_DEVICES", "variable"))
@@ -51,33 +55,51 @@ class Peers(NamedTuple):
 
 
 class Fleet:
-    def __init__(self) -> None:
+    def __init__(self, baseline: ClusterReport | None = None) -> None:
+        self.baseline = baseline
         self.nodes: list[Node] = []
-        self.speeds: dict[Peers, dict[str, float]] = {}  # By the node's name.
+        self.model: str | None = None
+        # These are by the node's name.
+        self.speeds: dict[Peers, dict[str, float]] = {}
+        self.stray_loads: dict[str, float] = {}
+        # By the kind of node: the names of those that have these ports.
+        self.ports: dict[Kind, dict[tuple[Port, ...], list[str]]] = {}
         self._first: Facts = {}
         self._memory_sizes: list[int] = []
         self._groups: dict[object, AlikeNodes] = {}
 
     def add(self, visit: Visit, problems: frozenset[str] = frozenset()) -> None:
         """`problems` are the ids of the node's errors and warnings."""
-        node, snapshot, timings = visit
+        node, snapshot, timings = visit.node, visit.snapshot, visit.timings
         if snapshot is not None:
             facts = self._join_group(node.name, snapshot, problems)
+            if fabric := snapshot.machine.fabric:
+                alike = self.ports.setdefault(kind_of(facts), {})
+                alike.setdefault(fabric.ports, []).append(node.name)
             if timings and (why := why_too_busy(timings)):
                 node = replace(node, why=why)
+                load = timings.load_of_others or 0
+                if load >= BUSY_FROM and _was_ours_alone(snapshot) and not visit.is_beside_the_job:
+                    self.stray_loads[node.name] = load
             elif timings:
-                rows = usual_products(timings.measurements)
-                node = replace(node, speeds={row.device: row.value for row in rows})
-                if of_the_model := as_it_is(timings):
-                    node = replace(
-                        node, model_speeds={row.device: row.value for row in of_the_model}
-                    )
-                for row in (*rows, *of_the_model):
-                    peers = Peers(
-                        row.device, facts.get(CPU), facts.get(GPUS), row.threads, row.unit, row.task
-                    )
-                    self.speeds.setdefault(peers, {})[node.name] = row.value
+                node = self._with_speeds(node, timings, facts)
         self.nodes.append(node)
+
+    def _with_speeds(self, node: Node, timings: BenchResult, facts: Facts) -> Node:
+        products, of_the_model = usual_products(timings.measurements), as_it_is(timings)
+        for row in (*products, *of_the_model):
+            peers = Peers(
+                row.device, facts.get(CPU), facts.get(GPUS), row.threads, row.unit, row.task
+            )
+            self.speeds.setdefault(peers, {})[node.name] = row.value
+        if timings.model:
+            self.model = str(timings.model.spec)
+        return replace(
+            node,
+            speeds={row.device: row.value for row in products},
+            model_speeds={row.device: row.value for row in of_the_model} or None,
+            threads=next((row.threads for row in products), None),
+        )
 
     def groups(self) -> list[AlikeNodes]:
         """The largest first."""
@@ -116,6 +138,17 @@ class Fleet:
                 return size
         self._memory_sizes.append(mib)
         return mib
+
+
+def kind_of(facts: Facts) -> Kind:
+    """Without the number of cards, so that a node that lost one stays with its peers."""
+    return facts.get(CPU), re.sub(r"\d+ x ", "", facts.get(GPUS) or "")
+
+
+def _was_ours_alone(snapshot: Snapshot) -> bool:
+    job, cpus = snapshot.allocation.job, known_or(snapshot.machine.cpu.logical, None)
+    granted = known_or(job.cpus_on_node, None) if job else None
+    return bool(cpus and granted and granted >= cpus)
 
 
 def _text(value: object) -> str | None:

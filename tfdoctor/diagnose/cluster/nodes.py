@@ -4,15 +4,14 @@ import re
 import statistics
 from collections.abc import Iterator
 
-from tfdoctor.base.wording import capitalised, figure, listing, node_names, quote
+from tfdoctor.base.wording import capitalised, listing, node_names, quote
 from tfdoctor.diagnose.cluster import rule
-from tfdoctor.diagnose.cluster.fleet import AlikeNodes, Fleet
+from tfdoctor.diagnose.cluster.fleet import AlikeNodes, Fleet, kind_of
 from tfdoctor.diagnose.rules import Problem, Trait, usual_fix
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.model.cluster import Status
-from tfdoctor.model.differences import CPU, GPUS
+from tfdoctor.model.fabric import Port
 from tfdoctor.model.findings import Severity
-from tfdoctor.model.speed import stragglers
 
 _MOST_LISTED = 6
 
@@ -38,9 +37,22 @@ def node_failed(fleet: Fleet, matrix: Matrix) -> Iterator[Problem]:
     return _unreached(fleet, "failed", "the node could not be examined")
 
 
-def _unreached(fleet: Fleet, status: Status, title: str) -> Iterator[Problem]:
+@rule("cluster.job-refused", Severity.ERROR)
+@usual_fix(
+    "Ask for what Slurm allows there, with --partition, --account, --gres or --launcher-args."
+)
+def job_refused(fleet: Fleet, matrix: Matrix) -> Iterator[Problem]:
+    """Slurm would not start the check on a node. That says nothing of the node's health."""
+    return _unreached(fleet, "failed", "Slurm refused the job", was_refused=True)
+
+
+def _unreached(
+    fleet: Fleet, status: Status, title: str, was_refused: bool = False
+) -> Iterator[Problem]:
     by_reason: dict[str, list[str]] = {}
-    for node in (node for node in fleet.nodes if node.status == status):
+    for node in (
+        own for own in fleet.nodes if (own.status, own.was_refused) == (status, was_refused)
+    ):
         outside_paths = rf"(?<![\w/\\.-]){re.escape(node.name)}(?![\w/\\-]|\.\w)"
         why = capitalised(re.sub(outside_paths, "the node", node.why or ""))
         by_reason.setdefault(why, []).append(node.name)
@@ -51,9 +63,10 @@ def _unreached(fleet: Fleet, status: Status, title: str) -> Iterator[Problem]:
 @rule("cluster.nothing-checked", Severity.ERROR, traits=Trait.ALWAYS_COUNTS)
 @usual_fix("Try again later, or allow a longer --wait.")
 def nothing_checked(fleet: Fleet, matrix: Matrix) -> Iterator[Problem]:
-    """Every node was busy, so none was checked."""
+    """Every node was busy or powered down, so none was checked."""
     if all(node.status == "busy" for node in fleet.nodes):
-        yield Problem("No node was checked", ["Every node was busy."])
+        reasons = dict.fromkeys(f"{capitalised(node.why or '')}." for node in fleet.nodes)
+        yield Problem("No node was checked", list(reasons)[:_MOST_LISTED])
 
 
 @rule("cluster.odd-node", Severity.WARNING)
@@ -63,9 +76,7 @@ def odd_node(fleet: Fleet, matrix: Matrix) -> Iterator[Problem]:
     # Each is held against the largest group of its kind: another partition is not odd.
     usual_by_kind: dict[object, tuple[AlikeNodes, str]] = {}
     for group in fleet.groups():
-        facts = fleet.facts(group)
-        # Without the number of cards, so that a node that lost one stays with its peers.
-        kind = facts.get(CPU), re.sub(r"\d+ x ", "", facts.get(GPUS) or "")
+        kind = kind_of(fleet.facts(group))
         if kind not in usual_by_kind:
             usual_by_kind[kind] = group, node_names(sorted(group.names))
         usual, others = usual_by_kind[kind]
@@ -87,20 +98,27 @@ def odd_node(fleet: Fleet, matrix: Matrix) -> Iterator[Problem]:
         yield Problem(title, lines, culprits, nodes=sorted(group.names))
 
 
-@rule("cluster.straggler", Severity.WARNING)
-@usual_fix("Look at its cooling, its clocks and what else runs there.")
-def straggler(fleet: Fleet, matrix: Matrix) -> Iterator[Problem]:
-    """A node multiplies matrices, or runs `--model`, clearly slower than its like.
+@rule("cluster.odd-port", Severity.WARNING)
+@usual_fix("Look at its cable and its port on the switch. `ibstat` and `iblinkinfo` show the link.")
+def odd_port(fleet: Fleet, matrix: Matrix) -> Iterator[Problem]:
+    """An InfiniBand port is missing, down or slower than the same port on like nodes.
 
-    It is held against their median, which the stragglers themselves cannot move.
+    The usual speed is the one that at least half of them reach, so a port that nobody has cabled
+    is no finding.
     """
-    for peers, speeds in fleet.speeds.items():
-        if slow := stragglers(speeds):
-            median = figure(statistics.median(speeds.values()))
-            lines = [
-                f"{name}: {figure(speeds[name])} {peers.unit}, against a median of {median}."
-                for name in slow[:_MOST_LISTED]
-            ]
-            title = f"slower than its peers on {peers.device}"
-            title += f", in your model's {peers.task}" if peers.task else ""
-            yield Problem(title, lines, [peers.device], nodes=sorted(slow))
+    for names_by_ports in fleet.ports.values():
+        if sum(map(len, names_by_ports.values())) < 2:
+            continue
+        for name in sorted({port.name for ports in names_by_ports for port in ports}):
+            by_port: dict[Port | None, list[str]] = {}
+            for ports, nodes in names_by_ports.items():
+                own = next((port for port in ports if port.name == name), None)
+                by_port.setdefault(own, []).extend(nodes)
+            usual = statistics.median_high(
+                port.speed if port else 0 for port, nodes in by_port.items() for _ in nodes
+            )
+            for port, nodes in by_port.items():
+                if (port.speed if port else 0) < usual:
+                    title = f"InfiniBand port {name} is {port.condition if port else 'missing'}"
+                    evidence = [f"On its peers, that port runs at {usual:g} Gb/s."]
+                    yield Problem(title, evidence, [name], nodes=sorted(nodes))

@@ -25,6 +25,7 @@ from tfdoctor.diagnose.log.scanning import Scan, scan
 from tfdoctor.diagnose.log.software import Software, software_in
 from tfdoctor.diagnose.log.tracebacks import command_in, frames
 from tfdoctor.diagnose.log.weighing import weigh
+from tfdoctor.diagnose.policy.site import SiteSearch, finding_of, with_sites_fixes
 from tfdoctor.diagnose.remedies import Remedy
 from tfdoctor.diagnose.rules import Problem
 from tfdoctor.knowledge.matrix.query import Matrix
@@ -32,9 +33,11 @@ from tfdoctor.model.explanations import Explanation
 from tfdoctor.model.findings import Finding, Severity, Unchecked, reaches
 from tfdoctor.model.logs import Log
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS
+from tfdoctor.model.policy import Policy
 from tfdoctor.model.snapshot import Snapshot
 
 _MOST_QUOTES = 3
+_NO_POLICY = Policy()
 _HOST = re.compile(r"(?<=on this host \()[^)]*|(?<= on node )[\w.-]+")
 
 
@@ -57,16 +60,21 @@ def explain_log(
     matrix: Matrix,
     look: Callable[[], Snapshot] | None = None,
     own_shell: Shell | None = None,
+    policy: Policy = _NO_POLICY,
 ) -> Explanation:
     """`look` examines the environment, once the log has been read."""
-    seen = scan(log.pieces)
+    of_the_site = SiteSearch(policy.signatures)
+    seen = scan(of_the_site.through(log.pieces))
     snapshot = look() if look else None
     target = Confirmer(snapshot, matrix) if snapshot else None
     causes = weigh(seen, matrix, snapshot)
     failures = sort_failures(seen, causes)
     ending = next((cause for cause in causes if cause.stops), None)
     shell = _shell_for(bool(seen.of("windows")), own_shell)
-    findings = []
+    findings = [
+        replace(finding_of(own, [_cited(Remark(*match), log)]), log_place=_place(match.line, log))
+        for own, match in of_the_site.found.items()
+    ]
     for cause in causes:
         quotes = _quotes(cause, log)
         crashes = failures.consequences if cause is ending else []
@@ -85,8 +93,9 @@ def explain_log(
         findings = with_the_list(findings, listed, _place(software.list_line, log))
         unknown += doubts
     findings += _pasted_facts(seen, software, log)
-    if failures.unexplained:
-        findings.append(_unknown_failure(seen, failures.unexplained, log, target))
+    known_to_the_site = {match.line for match in of_the_site.found.values()}
+    if unexplained := [own for own in failures.unexplained if own.line not in known_to_the_site]:
+        findings.append(_unknown_failure(seen, unexplained, log, target))
         unknown.append(Unchecked("the cause of the failure", "no signature has that message"))
     elif not reaches(findings, Severity.WARNING):
         if complaint := likeliest_complaint(seen, causes):
@@ -96,7 +105,7 @@ def explain_log(
             unknown.append(Unchecked("whether anything is wrong", "no message in it is known"))
     return Explanation(
         log=scrub(log.name),
-        findings=_once_each(findings),
+        findings=_once_each(list(with_sites_fixes(findings, policy))),
         unknown=tuple(dict.fromkeys(unknown)),
         snapshot=snapshot,
     )

@@ -1,6 +1,8 @@
 """Every command that changes packages or files is spelled here, for the target's own tools."""
 
+import re
 from pathlib import PurePosixPath, PureWindowsPath
+from typing import Literal
 
 from tfdoctor.base.shell import Shell
 from tfdoctor.diagnose.installers.change import Change, Command, name_in
@@ -13,9 +15,22 @@ from tfdoctor.model.facts import NotKnown, known_or, parse_version
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS
 from tfdoctor.model.snapshot import Snapshot
 
-__all__ = ["OWN_ENVIRONMENT", "Change", "commands_for", "deletion", "renaming", "why_not_in_place"]
+__all__ = [
+    "OWN_ENVIRONMENT",
+    "Change",
+    "commands_for",
+    "commands_for_an_image",
+    "deletion",
+    "recipe_of_its_image",
+    "renaming",
+    "why_not_in_place",
+]
 
 OWN_ENVIRONMENT = "tf-env"
+_ENTERS_A_SIF = re.compile(r"\b(apptainer|singularity) (\S+ )*?(exec|run) ")
+_STARTS_AN_IMAGE = re.compile(
+    r"\b(docker|podman|podman-hpc) (\S+ )*?run |\bch-run |--container-image"
+)
 
 
 def why_not_in_place(environment: Environment) -> str | None:
@@ -28,12 +43,38 @@ def why_not_in_place(environment: Environment) -> str | None:
     return None if python.writable else "this Python is read-only"
 
 
+def recipe_of_its_image(snapshot: Snapshot) -> Literal["%post", "Dockerfile"] | None:
+    """Where a change must go to last, if the target is an image."""
+    environment = snapshot.environment
+    if environment.python.project or _tensorflow_is_from_a_module(environment):
+        return None
+    if environment.os.container == "Apptainer" or _ENTERS_A_SIF.search(snapshot.via or ""):
+        # A venv in the user's own folders can be changed, though an image's Python runs it.
+        return (
+            None
+            if environment.python.writable and environment.python.layout != "system"
+            else "%post"
+        )
+    return "Dockerfile" if _STARTS_AN_IMAGE.search(snapshot.via or "") else None
+
+
+def commands_for_an_image(change: Change, environment: Environment) -> list[Command]:
+    commands = _in_place(change, environment)
+    if environment.python.externally_managed:
+        return [[*own, "--break-system-packages"] if "pip" in own else own for own in commands]
+    return commands
+
+
 def commands_for(change: Change, snapshot: Snapshot) -> list[Command]:
     environment = snapshot.environment
     if environment.python.project is not None:
         return in_project(change, environment.python.project, environment)
     if why_not_in_place(environment):
         return _in_new_environment(change, snapshot)
+    return _in_place(change, environment)
+
+
+def _in_place(change: Change, environment: Environment) -> list[Command]:
     is_condas = any(package.installer == "conda" for package in (*change.keep, *change.reinstall))
     if environment.python.layout == "conda" and (is_condas or change.restore_from_conda):
         return with_conda(change, environment)

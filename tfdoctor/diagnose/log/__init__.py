@@ -83,6 +83,16 @@ RULES.declare(
     "A library found no room for its thread-local storage, as is common on ARM.",
 )
 RULES.declare(
+    "distributed.nccl-over-tcp",
+    Severity.INFO,
+    "NCCL joins the nodes over TCP sockets. It logs that only under NCCL_DEBUG=INFO.",
+    Remedy(
+        "If the nodes have InfiniBand, `tfdoctor check` inside the job says what keeps NCCL off it."
+    ),
+)
+
+
+RULES.declare(
     "distributed.nccl-failed",
     Severity.ERROR,
     "NCCL, through which GPUs exchange data, failed or is not in this build.\n\n"

@@ -1,6 +1,6 @@
 """A check with a policy, a choice of rules and other nodes' hardware on top."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -13,6 +13,7 @@ from tfdoctor.diagnose.policy.hardware import judge_hardware
 from tfdoctor.diagnose.policy.muting import Muting
 from tfdoctor.diagnose.registry import rule_ids
 from tfdoctor.knowledge.matrix.query import Matrix
+from tfdoctor.model.cluster import Node
 from tfdoctor.model.facts import Unknown
 from tfdoctor.model.findings import Finding, Report, Unchecked
 from tfdoctor.model.measurements import BenchResult
@@ -71,6 +72,10 @@ class Gate:
         """One of several, which share the record of what was muted."""
         rules = [rule for rule in check.RULES.all() if self._is_selected(rule.id)]
         claims, unchecked = run_rules(rules, snapshot, matrix, snapshot)
+        if self.policy.site_ids:
+            of_the_site = self._judge_site(snapshot, matrix)
+            claims += of_the_site.claims
+            unchecked += of_the_site.unchecked
         report = as_report(Diagnosis([], unchecked), snapshot, matrix)
         unknown = list(report.unknown)
         predicted: dict[Finding, list[str]] = {}
@@ -92,11 +97,37 @@ class Gate:
         ]
         return replace(
             report,
-            findings=in_order(dict.fromkeys(findings)),
+            findings=in_order(self.with_sites_fixes(dict.fromkeys(findings))),
             unknown=tuple(unknown),
             policy=self.policy_file,
             hardware=tuple(node_name for node_name, _ in nodes),
         )
+
+    def with_sites_fixes(self, findings: Iterable[Finding]) -> Iterable[Finding]:
+        if not self.policy.fixes:
+            return findings
+        from tfdoctor.diagnose.policy.site import with_sites_fixes  # Most checks have no site's.
+
+        return with_sites_fixes(findings, self.policy)
+
+    def _judge_site(self, snapshot: Snapshot, matrix: Matrix) -> Diagnosis:
+        from tfdoctor.diagnose.policy.site import judge_site
+
+        chosen = replace(
+            self.policy,
+            rules=tuple(own for own in self.policy.rules if self._is_selected(own.id)),
+            signatures=tuple(own for own in self.policy.signatures if self._is_selected(own.id)),
+        )
+        return judge_site(chosen, snapshot, matrix)
+
+    def too_few_nodes(self, nodes: Sequence[Node], matrix: Matrix) -> list[Claim]:
+        claims = []
+        for required in (self.policy.require, *self.also_required):
+            if percent := required.nodes_percent:
+                is_binding = self.was_policy_found and required is not self.policy.require
+                demand = requirements.share_of_nodes(percent, nodes)
+                claims += requirements.judge_demands([demand], matrix, is_binding)
+        return claims
 
     def unused_waivers(self, muting: Muting, other_command: str | None = None) -> Iterator[Finding]:
         """One policy may serve `other_command` too."""

@@ -15,7 +15,7 @@ from tfdoctor.model.findings import Effect, Finding, Severity
 from tfdoctor.model.policy import WORKS, Policy, Waiver, requirement_name
 
 RULES = RuleSet[None](__name__, "check")
-_UNUSED_WAIVER = RULES.declare(
+UNUSED_WAIVER = RULES.declare(
     "policy.unused-waiver",
     Severity.INFO,
     "A waiver in the policy matches no finding. Its fault is gone, or it is mistyped.",
@@ -102,12 +102,12 @@ class Muting:
         """A waiver of a rule that did not run could match nothing."""
         silent = {*rules_left_out, *self.ignored_rules}
         for waiver in self.policy.waivers:
-            if waiver in self._used or waiver.rule in silent or _UNUSED_WAIVER.id in silent:
+            if waiver in self._used or waiver.rule in silent or UNUSED_WAIVER.id in silent:
                 continue
             named = [waiver.rule, waiver.requirement, waiver.culprit, *(waiver.nodes or ())]
             title = f"A waiver matches nothing: {', '.join(filter(None, named))}"
             problem = Problem(title, [f"Its reason: {waiver.reason}"], [waiver.rule])
-            finding = new_finding(_UNUSED_WAIVER, problem)
+            finding = new_finding(UNUSED_WAIVER, problem)
             yield replace(finding, severity=self.policy.severities.get(finding.rule, Severity.INFO))
 
 

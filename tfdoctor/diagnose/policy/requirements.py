@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import PurePath
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from tfdoctor.diagnose.rules import Problem, RuleSet, usual_fix
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.workloads import WORKLOADS
 from tfdoctor.model.bench_figures import fastest, select, why_too_busy
+from tfdoctor.model.cluster import Node
 from tfdoctor.model.facts import NotKnown, Unknown, known, known_or, parse_version, require_known
 from tfdoctor.model.findings import Severity
 from tfdoctor.model.gpus import Gpu, MigSlice
@@ -115,6 +116,15 @@ def judge_demands(
 def works(snapshot: Snapshot) -> Demand:
     wanted = "TensorFlow imports and trains a step"
     return Demand(WORKS, wanted, "tensorflow", partial(_why_not_working, snapshot))
+
+
+def share_of_nodes(percent: float, nodes: Sequence[Node]) -> Demand:
+    def shortfall() -> str | None:
+        checked = sum(node.status == "checked" for node in nodes)
+        is_enough = 100 * checked >= percent * len(nodes)
+        return None if is_enough else f"It checked {checked:,} of {count(len(nodes), 'node')}."
+
+    return Demand("nodes", f"{percent:g}% of the nodes checked", "nodes", shortfall)
 
 
 def _why_not_working(snapshot: Snapshot) -> str | None:

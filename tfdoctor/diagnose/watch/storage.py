@@ -5,13 +5,10 @@ import shlex
 
 from tfdoctor.base.wording import figure
 from tfdoctor.diagnose.watch import Problem, Remedy
+from tfdoctor.model.storage import is_of_a_network
 from tfdoctor.model.trace import Trace
 
 _MANY_FILES, _SMALL_KIB = 10, 512
-_OF_A_NETWORK = (
-    *("nfs", "lustre", "gpfs", "beegfs", "ceph", "cifs", "smb", "panfs", "wekafs", "glusterfs"),
-    *("afs", "9p", "sshfs", "gcsfuse", "s3fs", "rclone", "drive", "blobfuse"),
-)
 
 
 def slow_storage(trace: Trace) -> Problem | None:
@@ -20,7 +17,7 @@ def slow_storage(trace: Trace) -> Problem | None:
     if reads is None:
         return None
     system = (reads.file_system or "").removeprefix("fuse.")
-    is_remote = system.startswith(_OF_A_NETWORK)
+    is_remote = is_of_a_network(system)
     are_small = reads.files >= _MANY_FILES and reads.median_kib <= _SMALL_KIB
     if not (is_remote or are_small):
         return None

@@ -113,10 +113,17 @@ def outside_folders() -> list[dict[str, object]]:
             "hides": _hidden_by(
                 folder, [later for later in folders[index:] if later not in outside]
             ),
+            "built_for": _built_for(folder),
         }
         for index, folder in enumerate(folders)
         if folder in outside and os.path.realpath(sysconfig.get_path("purelib")) != folder
     ]
+
+
+def _built_for(folder: str) -> list[str]:
+    records = (name for name in names_in(folder) if name.endswith(".dist-info"))
+    tags = "".join(read_text(os.path.join(folder, name, "WHEEL")) or "" for name in records)
+    return sorted({f"3.{minor}" for minor in re.findall(r"Tag: cp3(\d+)-cp3", tags)})
 
 
 def _hidden_by(folder: str, later_folders: list[str]) -> list[str]:

@@ -6,6 +6,7 @@ import glob
 import os
 import shutil
 import sys
+import time
 from typing import Sequence
 
 from .files import read_text
@@ -47,6 +48,20 @@ def describe(
 def usable_cpus() -> int | None:
     """The size of the affinity mask, on systems where Python can read it."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None
+
+
+def cpu_seconds() -> float:
+    return round(time.process_time(), 2)
+
+
+def can_load(library: str) -> bool:
+    import ctypes
+
+    try:
+        ctypes.CDLL(library)
+    except OSError:
+        return False
+    return True
 
 
 def read_files(root: str, patterns: Sequence[str]) -> dict[str, str]:

@@ -10,9 +10,8 @@ import sys
 import time
 from typing import Any, Callable
 
-from . import failures, live, system, user_path
+from . import failures, live, system, timing, user_path
 
-_RANKS = ("HOROVOD_RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID")
 _WARM_UP_STEPS = 3
 _SAMPLES = 6
 _SAMPLE_SECONDS = 0.5
@@ -23,9 +22,10 @@ _LEARNING_RATE = 1e-3
 
 def main() -> None:
     folder = os.path.dirname(os.path.abspath(sys.argv[0]))
-    rank = int([*sys.argv[2:], *filter(None, map(os.environ.get, _RANKS))][0])
+    given = dict(word.split("=", 1) for word in sys.argv[2:])
+    rank = int(given.get("rank") or os.environ["HOROVOD_RANK"])
     try:
-        result = _train(folder, rank, **json.loads(sys.argv[1]))
+        result = _train(folder, rank, given, **json.loads(sys.argv[1]))
     except BaseException as error:
         result = {"error": failures.describe(error)["message"]}
     _leave(folder, f"result-{rank}", result)
@@ -56,34 +56,47 @@ def _await(folder: str, kind: str, workers: int) -> list[Any]:
     return found
 
 
-def _meet(folder: str, rank: int, workers: int, threads: int | None) -> int:
+def _meet(
+    folder: str, rank: int, node: str, workers: int, threads: int | None, granted: int
+) -> int:
     """Share out the node's CPUs, and tell TensorFlow its peers. Returns the rank on this node."""
     with socket.socket() as listener:
         listener.bind(("", 0))
-        _leave(folder, f"address-{rank}", [socket.gethostname(), listener.getsockname()[1]])
+        _leave(folder, f"address-{rank}", [socket.gethostname(), listener.getsockname()[1], node])
         addresses = _await(folder, "address", workers)
-    here = [index for index, (host, _) in enumerate(addresses) if host == addresses[rank][0]]
-    peers = [f"{'localhost' if len(here) == workers else host}:{port}" for host, port in addresses]
+    here = [index for index, (*_, its_node) in enumerate(addresses) if its_node == node]
+    is_one_host = len({host for host, *_ in addresses}) == 1
+    peers = [f"{'localhost' if is_one_host else host}:{port}" for host, port, _ in addresses]
     task = {"type": "worker", "index": rank}
     os.environ["TF_CONFIG"] = json.dumps({"cluster": {"worker": peers}, "task": task})
     all_cpus = os.cpu_count() or 1
     usable = system.usable_cpus() or all_cpus
-    share = threads or max(1, min(usable, all_cpus // len(here)))
+    share = threads or max(1, min(usable, granted or all_cpus // len(here)))
     os.environ.setdefault("TF_NUM_INTRAOP_THREADS", str(share))
     return here.index(rank)
 
 
 def _train(
-    folder: str, rank: int, workers: int, strategy: str, model: str, batch: int, threads: int | None
+    folder: str,
+    rank: int,
+    given: dict[str, str],
+    workers: int,
+    strategy: str,
+    model: str,
+    batch: int,
+    threads: int | None,
 ) -> dict[str, object]:
-    local_rank = _meet(folder, rank, workers, threads)
+    """`given` is what the launcher knows of this rank."""
+    node = given.get("node") or socket.gethostname().partition(".")[0]
+    local_rank = _meet(folder, rank, node, workers, threads, int(given.get("cpus") or 0))
     live.import_tensorflow({})
     tf = sys.modules["tensorflow"]
     with user_path.as_users_script():
         gpus = tf.config.list_physical_devices("GPU")
-        if gpus:
-            tf.config.set_visible_devices(gpus[local_rank % len(gpus)], "GPU")
-        average = _horovod(workers) if strategy == "horovod" else _mirrored(tf)
+        gpu = local_rank % len(gpus) if gpus else None
+        if gpu is not None:
+            tf.config.set_visible_devices(gpus[gpu], "GPU")
+        average = _horovod(workers) if strategy == "horovod" else _mirrored(tf, strategy)
         network = _network(tf, model)
         # Keras 3 wraps TensorFlow's variables.
         weights = [
@@ -125,7 +138,7 @@ def _train(
             "shared_seconds": [pair[0] for pair in pairs],
             "alone_seconds": [pair[1] for pair in pairs],
             "checksum": sum(float(tf.reduce_sum(tf.abs(weight))) for weight in weights),
-            "device": "GPU" if gpus else "CPU",
+            "place": {"node": node, "threads": timing.intra_op_threads(tf), "gpu": gpu},
         }
 
 
@@ -138,8 +151,12 @@ def _seconds(run: Callable[[bool], Any], is_shared: bool, steps: int) -> float:
     return (time.perf_counter() - start) / steps
 
 
-def _mirrored(tf: Any) -> Callable[[list[Any]], Any]:
-    strategy = tf.distribute.MultiWorkerMirroredStrategy()
+def _mirrored(tf: Any, name: str) -> Callable[[list[Any]], Any]:
+    options = None
+    if name == "nccl":
+        names = tf.distribute.experimental
+        options = names.CommunicationOptions(implementation=names.CommunicationImplementation.NCCL)
+    strategy = tf.distribute.MultiWorkerMirroredStrategy(communication_options=options)
 
     def in_replica(tensors: list[Any]) -> Any:
         placed = [tf.identity(tensor) for tensor in tensors]  # On the replica's device.

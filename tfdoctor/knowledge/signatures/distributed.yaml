@@ -47,6 +47,17 @@ distributed.horovod-mpi:
     culprits: [horovod, "{library}"]
     commands: [module avail mpi]
 
+distributed.nccl-over-tcp:
+  - name: nccl-over-tcp
+    phrases: [via NET/Socket]
+    severity: info
+    survivable: true
+    title: NCCL sends the gradients between nodes over TCP
+    meaning: >-
+      That is normal on plain Ethernet. On nodes with InfiniBand it is a fall-back, and far slower.
+    culprits: [nccl]
+    confirmed_by: [fabric.nccl-without-infiniband, fabric.down]
+
 distributed.nccl-failed:
   - name: no-nccl
     phrases: [registered to support Op 'Nccl, No registered 'NcclAllReduce, Op type not registered 'Nccl]

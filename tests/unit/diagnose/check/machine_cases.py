@@ -17,6 +17,7 @@ from tests.support.machines import (
     with_cpus,
     with_gpu,
 )
+from tests.support.sites import under_a_module, with_folder, with_import_from, with_ports
 from tests.support.snapshots import (
     HEALTHY,
     edit,
@@ -108,6 +109,28 @@ def limited(message, **limits):
 
 
 MACHINE_CASES = {
+    "fabric.down": (with_ports(0, 0), with_ports(100, 0)),
+    "fabric.nccl-without-infiniband": (
+        with_ports(100, snapshot=WORKING, has_verbs_library=False),
+        with_ports(100, has_verbs_library=False),
+    ),
+    "storage.full": (
+        with_folder("TMPDIR", free_mib=3),
+        with_folder("environment", free_mib=0, is_writable=False),
+    ),
+    "storage.slow-import": (with_import_from("lustre", 60, 6), with_import_from("nfs4", 20, 18)),
+    "storage.network-tmpdir": (
+        with_folder("TMPDIR", file_system="gpfs"),
+        with_folder("current folder", file_system="gpfs"),
+    ),
+    "python.hidden-tensorflow": (
+        under_a_module(HEALTHY, "2.22.1", "3.12"),
+        under_a_module(HEALTHY, "2.22.0", "3.12"),
+    ),
+    "python.path-of-another-version": (
+        under_a_module(quick(HEALTHY), "2.22.0", "3.11"),
+        under_a_module(quick(HEALTHY), "2.22.0", "3.12"),
+    ),
     "cpu.emulated": (
         edit(
             saved("tf2.22-sigill"),

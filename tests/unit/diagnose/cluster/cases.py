@@ -2,7 +2,8 @@
 
 from tests.support.judging import merged
 from tests.support.runs import product, result_of
-from tests.support.snapshots import HEALTHY, with_package
+from tests.support.sites import IN_A_WHOLE_NODE, with_ports
+from tests.support.snapshots import HEALTHY, edit, with_package
 
 
 def timings(speeds):
@@ -17,6 +18,17 @@ CASES = {
     "cluster.nothing-checked": {"unreached": ["busy", "busy"]},
     "cluster.odd-node": {"snapshots": [HEALTHY, HEALTHY, with_package(HEALTHY, "six", "1.15.0")]},
     "cluster.straggler": {"snapshots": [HEALTHY] * 4, "timings": timings([100, 101, 99, 50])},
+    "cluster.job-refused": {"snapshots": [HEALTHY], "refused": 1},
+    "cluster.odd-port": {"snapshots": [with_ports(100), with_ports(100), with_ports(25)]},
+    "cluster.slower-than-before": {
+        "snapshots": [HEALTHY],
+        "timings": timings([70]),
+        "baseline": merged([HEALTHY], timings([100])),
+    },
+    "cluster.stray-load": {
+        "snapshots": [IN_A_WHOLE_NODE],
+        "timings": [edit(result_of(product(60)), load_of_others=0.5)],
+    },
 }
 
 

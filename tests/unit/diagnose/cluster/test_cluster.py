@@ -6,11 +6,13 @@ from pathlib import Path
 import pytest
 
 from tests.support.in_process import invoke
-from tests.support.judging import merged
+from tests.support.judging import gated, merged, policy_of
 from tests.support.machines import GPU_NODE, with_cpus
 from tests.support.runs import save
+from tests.support.sites import IN_A_WHOLE_NODE, with_ports
 from tests.support.snapshots import HEALTHY, edit, saved, with_package
 from tests.unit.diagnose.cluster.cases import timings
+from tfdoctor.model.allocation import Job
 from tfdoctor.model.gpus import Driver
 
 
@@ -82,3 +84,81 @@ def test_a_damaged_report_fails_the_gate_and_costs_no_other():
         "<bad> & co": "failed",
         "good": "checked",
     }
+
+
+def nodes_by_rule(report):
+    return {finding.rule: finding.nodes for finding in report.findings}
+
+
+def test_a_node_is_judged_by_what_it_has_and_a_job_by_its_grant():
+    probed = edit(
+        with_cpus(HEALTHY, 16, 16, 1),
+        machine__memory__total_mib=128_000,
+        allocation__affinity=16,
+        allocation__job=Job("Slurm", 1, 1, memory_mib=1024),
+    )
+    policy = policy_of("[require]\ncpus = 16\nmemory_gib = 16")
+    assert merged([probed], policy=policy).findings == ()
+    unmet = [own.evidence for own in gated(probed, policy=policy) if own.rule == "policy.unmet"]
+    assert unmet == [("It may use 1.",), ("It may use 1.0.",)]
+
+
+@pytest.mark.parametrize(
+    ("speeds", "slow"),
+    [
+        ([100, 60, 101, 61, 99, 59, 102, 60], "n1 n3 n5 n7"),
+        ([100, 60], "n1"),
+        ([100, 98, 60, 61, 59, 60], "n2 n3 n4 n5"),
+        ([100, 90], ""),
+        ([100, 101, 99, 100, 140], ""),
+    ],
+)
+def test_two_speeds_among_like_nodes(speeds, slow):
+    report = merged([HEALTHY] * len(speeds), timings(speeds))
+    assert nodes_by_rule(report).get("cluster.straggler", ()) == tuple(slow.split())
+
+
+@pytest.mark.parametrize(("speeds", "why"), [([100], "no like node"), ([100, 90], "only two")])
+def test_too_few_peers_is_said(speeds, why):
+    (gap,) = merged([HEALTHY] * len(speeds), timings(speeds)).unknown
+    assert why in gap.why
+
+
+def test_a_whole_rack_that_slowed_is_seen_against_its_own_past():
+    before = merged([HEALTHY] * 3, timings([100, 101, 99]))
+    report = merged([HEALTHY] * 4, timings([70, 71, 69, 70]), baseline=before)
+    assert nodes_by_rule(report) == {"cluster.slower-than-before": ("n0", "n1", "n2")}
+    assert [gap.what for gap in report.unknown] == ["the change in speed of n3"]
+    assert merged([HEALTHY] * 3, timings([95, 96, 105]), baseline=before).findings == ()
+
+
+def test_a_baseline_without_speeds_is_refused():
+    Path("nodes").mkdir()
+    save("nodes/n1.json", HEALTHY)
+    assert invoke("cluster", "--from", "nodes", "--output", "old.json").code == 0
+    outcome = invoke("cluster", "--from", "nodes", "--baseline", "old.json")
+    assert (outcome.code, "has no speeds" in outcome.stderr) == (2, True)
+
+
+def test_load_is_a_finding_only_on_a_node_that_was_ours_alone():
+    busy = [edit(timings([60])[0], load_of_others=0.5)]
+    assert nodes_by_rule(merged([IN_A_WHOLE_NODE], busy)) == {"cluster.stray-load": ("n0",)}
+    assert merged([edit(IN_A_WHOLE_NODE, allocation__job=Job("Slurm", 1, 1))], busy).findings == ()
+
+
+def test_a_port_is_held_against_its_peers_and_one_that_nobody_cabled_is_no_finding():
+    usual = with_ports(200, 200, 0)
+    report = merged([usual, usual, with_ports(200, 0, 0), with_ports(100, 200, 0), with_ports(200)])
+    assert sorted(finding.title for finding in report.findings) == [
+        "n2: InfiniBand port mlx5_1:1 is down",
+        "n3: InfiniBand port mlx5_0:1 is at 100 Gb/s",
+        "n4: InfiniBand port mlx5_1:1 is missing",
+    ]
+
+
+def test_a_policy_can_require_a_share_of_the_nodes():
+    def rules(percent):
+        policy = policy_of(f"[require]\nnodes_percent = {percent}")
+        return list(nodes_by_rule(merged([HEALTHY] * 3, unreached=["busy"], policy=policy)))
+
+    assert (rules(75), rules(76)) == ([], ["policy.unmet"])

@@ -166,3 +166,38 @@ def test_a_long_log_without_line_ends():
 def test_the_logs_that_were_misread(shared, name):
     (run,) = scaling_in((shared / "faults" / "logs" / f"{name}.log").read_bytes(), batch=32).runs
     assert (run.workers, run.throughput) == (1, 160)
+
+
+def of_horovod(gpus, *speeds):
+    lines = [f"Iter #{number}: {speed} img/sec per GPU" for number, speed in enumerate(speeds)]
+    return "\n".join(["Batch size: 32", f"Number of GPUs: {gpus}", "Running warmup...", *lines, ""])
+
+
+def of_tf_cnn_benchmarks(gpus, total):
+    """As under Horovod, where every rank prints everything."""
+    header = f"Devices:     {[f'horovod/gpu:{number}' for number in range(gpus)]}\n"
+    step = "10\timages/sec: 11.1 +/- 0.2 (jitter = 0.3)\t8.504\n"
+    return header * gpus + step * gpus + f"total images/sec: {total}\n" * gpus
+
+
+def throughputs(result):
+    return [(run.workers, run.throughput) for run in result.runs]
+
+
+def test_horovods_benchmark_counts_all_its_iterations():
+    log = of_horovod(1, 11.0, 13.0) + of_horovod(4, 10.0, 11.0)
+    assert throughputs(scaling_in(log)) == [(1, 12), (4, 42)]
+    labelled = "".join(f"[1,0]<stdout>:{line}\n" for line in log.splitlines())
+    assert throughputs(scaling_in(labelled)) == [(1, 12), (4, 42)]
+
+
+def test_tf_cnn_benchmarks_total_counts_once():
+    log = of_tf_cnn_benchmarks(1, 124.77) + of_tf_cnn_benchmarks(4, 450.5)
+    assert throughputs(scaling_in(log)) == [(1, 124.77), (4, 450.5)]
+
+
+def test_a_benchmarks_line_alone_is_read_and_the_workers_are_a_guess():
+    assert throughputs(scaling_in("Iter #3: 11.8 img/sec per GPU", workers=[2])) == [(2, 23.6)]
+    result = scaling_in("total images/sec: 124.77")
+    assert throughputs(result) == [(1, 124.77)]
+    assert [entry.what for entry in result.unknown] == ["the number of workers"]

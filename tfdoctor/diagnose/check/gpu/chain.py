@@ -68,10 +68,11 @@ def was_made_for_a_gpu(snapshot: Snapshot, matrix: Matrix) -> bool:
     PyTorch brings all but the compiler. JAX brings that too, as on Colab, in versions of its own.
     """
     declared = cuda_packages(snapshot, matrix)
+    if not any(snapshot.environment.package(name) for name in declared if "nvcc" in name):
+        return False
     installed = list(filter(None, map(snapshot.environment.package, declared)))
     fitting = [package for package in installed if admits(declared[package.name], package)]
-    has_compiler = any("nvcc" in package.name for package in installed)
-    return has_compiler and 2 * len(fitting) >= len(installed)
+    return 2 * len(fitting) >= len(installed)
 
 
 def stakes(snapshot: Snapshot, matrix: Matrix) -> Severity | None:

@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterator
+from pathlib import PurePath
 
 from tfdoctor.base.wording import listing, quote
 from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, rule, usual_fix
@@ -11,9 +12,11 @@ from tfdoctor.diagnose.installers import renaming
 from tfdoctor.diagnose.remedies import Run, SetVariables, without_folder
 from tfdoctor.diagnose.subjects import PackageNamed
 from tfdoctor.model.facts import NotKnown, known
-from tfdoctor.model.packages import OutsideFolder, normalised
+from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS, OutsideFolder, normalised
 from tfdoctor.model.requirements import declared
 from tfdoctor.model.steps import ImportOf
+
+_OUTSIDE = "PYTHONPATH and the user's site"
 
 
 @rule("python.shadowing-file", Severity.ERROR, checks="stray files in the current folder")
@@ -45,7 +48,70 @@ def shadowing_file(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         )
 
 
-@rule("python.shadowing-path", Severity.ERROR, checks="PYTHONPATH and the user's site")
+@rule(
+    "python.path-of-another-version",
+    Severity.ERROR,
+    checks=_OUTSIDE,
+    explains=["python.shadowing-path", "python.hidden-tensorflow"],
+)
+def path_of_another_version(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """PYTHONPATH leads to packages that were compiled for another version of Python.
+
+    That happens when a module is loaded under an environment that was made from another Python.
+    """
+    environment = snapshot.environment
+    ours = environment.python.minor_version
+    for outside in known(environment.outside_folders):
+        if outside.is_user_site or not outside.built_for or ours in outside.built_for:
+            continue
+        broken = [
+            ImportOf(module)
+            for module, failure in environment.live.failed_imports.items()
+            if any(_is_in(outside, file) for file in failure.files)
+        ]
+        has_tensorflow = _is_in(outside, known(environment.tensorflow.location) or "")
+        if broken or (has_tensorflow and not environment.live.imported("tensorflow")):
+            theirs = listing(outside.built_for)
+            fix = without_folder("PYTHONPATH", outside.entry, environment)
+            other_way = f"To use those packages, make the environment with Python {theirs}."
+            yield Problem(
+                title=f"PYTHONPATH leads to packages for Python {theirs}, and this is {ours}",
+                evidence=[f"Python takes them from {outside.folder}, and cannot load their code."],
+                culprits=["PYTHONPATH", outside.folder],
+                fix=SetVariables(f"{fix.summary} {other_way}", fix.values),
+                accounts_for=broken,
+            )
+
+
+def _is_in(outside: OutsideFolder, path: str) -> bool:
+    return any(PurePath(path).is_relative_to(own) for own in (outside.folder, outside.entry))
+
+
+@rule("python.hidden-tensorflow", Severity.WARNING, checks=_OUTSIDE)
+def hidden_tensorflow(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
+    """A TensorFlow on PYTHONPATH, as a module's is, runs in place of the environment's own."""
+    environment = snapshot.environment
+    for outside in (own for own in known(environment.outside_folders) if not own.is_user_site):
+        copies = [
+            own for own in known(environment.packages) if own.name in TENSORFLOW_DISTRIBUTIONS
+        ]
+        if not copies or not _is_in(outside, copies[0].location):
+            continue
+        own = next(
+            (copy for copy in copies if copy.location == environment.python.site_packages), None
+        )
+        if own and own.version != copies[0].version:
+            yield Problem(
+                title=f"{copies[0]} on PYTHONPATH hides this environment's {own.version}",
+                evidence=[f"Python takes it from {outside.folder}, so your own is never used."],
+                culprits=["PYTHONPATH", outside.folder],
+                fix=without_folder("PYTHONPATH", outside.entry, environment),
+            )
+
+
+@rule(
+    "python.shadowing-path", Severity.ERROR, checks=_OUTSIDE, explains=["python.hidden-tensorflow"]
+)
 def shadowing_path(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """PYTHONPATH or the user's site leads to a copy of a package that breaks the import.
 
