@@ -30,12 +30,13 @@ from tfdoctor.commands.target import TargetOptions
 from tfdoctor.model.bench_figures import select
 from tfdoctor.model.measurements import BenchResult, Case, Outcome
 from tfdoctor.model.model_figures import advised, confirmed_gain
+from tfdoctor.model.speed import median_with_interval
 
 MODELS = ("mlp", "convolutional", "transformer", "lstm", "graph_network", "regression")
 FILE = Path(__file__).parents[1] / "tests" / "bench_models.py"
 MOST_ERROR, MOST_ERROR_OF_A_GAIN, MOST_LOSS, MOST_OF_THE_GRID = 0.10, 0.15, 0.05, 0.2
 QUICK_SECONDS = 40
-PLAIN_ROUNDS, FINAL_ROUNDS, FINALISTS = 5, 30, 3
+PLAIN_ROUNDS, FINAL_ROUNDS, FINALISTS = 13, 30, 3
 GRID_ROUNDS = 14  # As many as the search gives a close race.
 
 
@@ -76,11 +77,18 @@ def against_a_plain_script(
             (statistics.median(runner.sample(outcome.usual) for _ in range(5)), usual(), pasted())
             for _ in range(PLAIN_ROUNDS)
         ]
-    error = statistics.median(ours / plain for ours, plain, _ in rounds) - 1
+    error, low, high = (
+        own - 1 for own in median_with_interval([row[0] / row[1] for row in rounds])
+    )
     stated = gain.value if gain else 1
     real = statistics.median(after / before for _, before, after in rounds)
     return [
-        report(f"{name}, {task}: figure off by", abs(error), MOST_ERROR, f"{error:+.1%}"),
+        report(
+            f"{name}, {task}: figure off by",
+            abs(error),
+            MOST_ERROR,
+            f"{error:+.1%} ({low:+.0%} to {high:+.0%})",
+        ),
         report(
             f"{name}, {task}: gain off by",
             abs(real / stated - 1),

@@ -2,7 +2,7 @@
 
     python benchmarks/plain_model.py NAME TASK STEP_SIZE [LINE OF ADVICE]...
 
-For each line on standard input, it prints the rate of a run of a few seconds.
+For each line on standard input, it prints the rate of a run of a second or a few.
 """
 
 import inspect
@@ -38,10 +38,22 @@ def keras_model():
     (tensor,) = model.inputs
     dtype = getattr(tensor.dtype, "name", tensor.dtype)
 
+    def timed_call():
+        """An epoch, or all of `predict` once its data is ready. A long job has only that."""
+        times = []
+        clock = tf.keras.callbacks.LambdaCallback(
+            on_epoch_begin=lambda *_: times.append(time.perf_counter()),
+            on_epoch_end=lambda *_: times.append(time.perf_counter()),
+        )
+        clock.on_predict_begin = lambda *_: times.append(time.perf_counter())
+        exec(call[:-1] + ", verbose=0, callbacks=[clock])", {**scope, "clock": clock})
+        times.append(time.perf_counter())
+        return times[1] - times[0]
+
     def prepare(count):
         values = np.random.rand(512 * count, *tensor.shape[1:]) * (1000 if "int" in dtype else 1)
         scope.update(x=values.astype(dtype), y=np.random.randint(10, size=len(values)))
-        return lambda: exec(call[:-1] + ", verbose=0)", scope), len(values)
+        return timed_call, len(values)
 
     return prepare
 
@@ -84,14 +96,14 @@ def sampler():
 
 def seconds_of(call):
     start = time.perf_counter()
-    call()
-    return time.perf_counter() - start
+    own = call()
+    return own if isinstance(own, float) else time.perf_counter() - start
 
 
 prepare = {"step": step, "HMC": sampler, "NUTS": sampler}.get(task, keras_model)()
 count, seconds = 2, 0.0
 # NUTS's draws differ in length, and eager mode makes few.
-wanted = 10 if task == "NUTS" and not advice else 2.5
+wanted = 5 if task == "NUTS" and not advice else 1.5
 while seconds < 0.7 * wanted:
     count = round(count * min(300, wanted / seconds)) if seconds else count
     call, work = prepare(count)

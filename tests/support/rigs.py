@@ -198,7 +198,10 @@ class Rig:
         return sorted(f"{node} {cpus} {gpus}" for node, _, cpus, gpus in map(str.split, lines))
 
     def state(self, name):
-        return self.ask("sinfo", "--noheader", "--format=%T", f"--nodes={name}").strip()
+        """A node may have a line for each of its partitions."""
+        return self.ask("sinfo", "--Node", "--noheader", "--format=%T", f"--nodes={name}").split(
+            "\n"
+        )[0]
 
     def await_idle(self, *names):
         eventually(lambda: all(self.state(name) == "idle" for name in names))

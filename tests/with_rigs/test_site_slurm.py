@@ -35,7 +35,7 @@ def site():
 
 @pytest.fixture
 def rig(site):
-    site.await_idle("c1", "c2", "g1", "g2")
+    eventually(lambda: not site.ask("squeue", "--noheader"))  # sinfo may lag behind.
     site.tasks()
     return site
 
@@ -202,7 +202,7 @@ def test_scale_trains_behind_a_prefix_that_drops_the_variables_and_shows_the_pla
 def test_scale_says_that_it_waits_and_that_is_no_failure_of_training(rig):
     with taken(rig, "c2"):
         outcome = only_placed(rig, "--workers", "2,2", "--wait", 3, "--timeout", 2)
-    assert "Waiting in Slurm's queue (Resources)" in outcome.stderr
+    assert "Waiting in Slurm's queue (Resources)" in outcome.stderr, outcome.stdout
     assert outcome.rules == ["scale.not-started"]
     jobs = rig.ask("squeue", "--states=CANCELLED", "--name=tfdoctor", "--format=%l", "--sort=i")
     assert jobs.split()[-1] == "2:00"

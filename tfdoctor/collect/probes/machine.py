@@ -112,8 +112,14 @@ def _linux(worker: Worker, system: _System) -> _Hardware:
         cpuid = known_or(answer, None)
     cpu = linux_cpu.read_cpu(files, system.architecture, cpuid)
     cgroup = cgroups.read_cgroup(files, read)
+    variables = system.variables
+    job = variables.get("SLURM_JOB_ID", "")
+    is_a_task = job.isdecimal() and "SLURMD_NODENAME" in variables
+    if is_a_task and not schedulers.granted_memory_mib(variables):
+        record = worker.ask(jobs.system.slurms_record, str, "Slurm's record of the job", job)
+        variables = {**variables, **schedulers.memory_variables(known_or(record, ""))}
     share = replace(
-        allocation.read_allocation(cpu, system.affinity, system.variables, files, cgroup),
+        allocation.read_allocation(cpu, system.affinity, variables, files, cgroup),
         shared_memory_mib=system.shared_memory_bytes >> 20 if system.shared_memory_bytes else None,
         device_files=tuple(
             DeviceFile(*device) for device in system.devices.items() if not _is_verbs(device[0])

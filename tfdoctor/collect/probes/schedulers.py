@@ -73,6 +73,15 @@ def granted_memory_mib(variables: Variables) -> int:
     return for_node or for_cpu * cpus or for_gpu * gpus
 
 
+def memory_variables(record: str) -> dict[str, str]:
+    """From `scontrol show job`. Unlike sbatch and salloc, a lone srun does not set them."""
+    found = re.search(r"\bMinMemory(Node|CPU)=(\d+(?:\.\d+)?)([MGT])", record)
+    if found is None:
+        return {}
+    mib = round(float(found[2]) * 1024 ** "MGT".index(found[3]))
+    return {f"SLURM_MEM_PER_{found[1].upper()}": str(mib)}
+
+
 def expand_counts(text: str) -> list[int]:
     """Slurm's "72(x2),36" is 72, 72, 36. Anything else gives nothing."""
     counts: list[int] = []

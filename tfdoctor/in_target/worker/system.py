@@ -50,6 +50,18 @@ def usable_cpus() -> int | None:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None
 
 
+def slurms_record(job: str) -> str:
+    """Empty where Slurm cannot be asked, as in most containers."""
+    import subprocess
+
+    command = ["scontrol", "show", "job", job]
+    try:
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=5)
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+    return done.stdout.decode(errors="replace")
+
+
 def cpu_seconds() -> float:
     return round(time.process_time(), 2)
 

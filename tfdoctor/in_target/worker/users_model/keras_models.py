@@ -59,7 +59,7 @@ class KerasModel(Subject):
         tf, model = self._tf, self._model
         pool = (self._x, self._y) if task == TRAINING and self._y is not None else (self._x,)
         count = len(tf.nest.flatten(self._x)[0])
-        varied, alike = (self._dataset(pool, size, own) for own in (count, self._distinct))
+        varied, alike = (self._dataset(pool, size, own, task) for own in (count, self._distinct))
         loop = _Loop(model, "train" if task == TRAINING else "predict", mode)
         at_once = int(getattr(model, "steps_per_execution", None) or 1)
 
@@ -144,8 +144,8 @@ class KerasModel(Subject):
                 targets.append(values.astype("float32"))
         return tf.nest.pack_sequence_as(_tuples(outputs), targets)
 
-    def _dataset(self, pool: Any, size: int, count: int) -> Any:
-        """As `fit` makes one from arrays: each batch is gathered, ahead of its use."""
+    def _dataset(self, pool: Any, size: int, count: int, task: str) -> Any:
+        """As Keras makes one from arrays, which would take it longer than a sample each time."""
         tf = self._tf
         count = min(count, len(tf.nest.flatten(pool)[0]))
         tensors = tf.nest.map_structure(lambda array: tf.constant(array[:count]), pool)
@@ -154,7 +154,10 @@ class KerasModel(Subject):
             rows = (number * size + tf.range(size, dtype=tf.int64)) % count
             return tf.nest.map_structure(lambda own: tf.gather(own, rows), tensors)
 
-        return tf.data.Dataset.range(_ENDLESS).map(batch, num_parallel_calls=-1).prefetch(-1)
+        numbers = tf.data.Dataset.range(_ENDLESS)
+        if task == INFERENCE:  # Autotuning would cost these short runs a tenth of their speed.
+            return numbers.map(batch).prefetch(2)
+        return numbers.map(batch, num_parallel_calls=-1).prefetch(-1)
 
     def _go_back_to_the_first_state(self) -> None:
         model, optimizer = self._model, self._model.optimizer
