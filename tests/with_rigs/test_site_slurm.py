@@ -201,7 +201,9 @@ def test_scale_trains_behind_a_prefix_that_drops_the_variables_and_shows_the_pla
 
 def test_scale_says_that_it_waits_and_that_is_no_failure_of_training(rig):
     with taken(rig, "c2"):
-        outcome = only_placed(rig, "--workers", "2,2", "--wait", 3, "--timeout", 2)
+        outcome = only_placed(
+            rig, "--workers", "2,2", "--partition", "debug", "--wait", 3, "--timeout", 2
+        )
     assert "Waiting in Slurm's queue (Resources)" in outcome.stderr, outcome.stdout
     assert outcome.rules == ["scale.not-started"]
     jobs = rig.ask("squeue", "--states=CANCELLED", "--name=tfdoctor", "--format=%l", "--sort=i")
