@@ -87,6 +87,11 @@ def undecided(tuning: Tuning, matrix: Matrix) -> Iterator[Problem]:
         evidence = [f"{_tried(tuning)}; {_UNDECIDED[tuning.ending]}."]
         finish = Remedy("Let it finish, or give it a smaller --budget.")
         fix = finish if tuning.ending == "interrupted" else None
+        others = (own for own in tuning.result.trials if own.variables or own.prefix)
+        leader = next((own for own in others if own.confirming_values and not own.dropped), None)
+        if leader and tuning.ending in ("unconfirmed", "no time to confirm"):
+            summary = f"{undecided.fix.summary} Or try it in your next run:"
+            fix = Remedy(summary, lines=_lines(leader, tuning))
         yield Problem("No setting is clearly faster so far", evidence, fix=fix)
 
 

@@ -130,3 +130,12 @@ def test_a_rate_leaves_out_the_first_steps_and_a_pause():
         kind_to_time({"calls of `prepare`": marks, "gradients": [(n, 20 + t) for n, t in marks]})
         == "gradients"
     )
+
+
+def test_a_setting_that_only_seemed_faster_is_named_and_not_claimed():
+    tuner, _ = tuned(BARE, gains_from_one_thread, random.Random(0), noise=0.001)
+    tuner.pairs = [(9.9, 10.3), (8.7, 16.9), (13.6, 15.1)]
+    result = tuning_result(tuner, BARE)
+    (finding,) = result.findings
+    assert (finding.rule, result.winner) == ("tune.undecided", None)
+    assert "OMP_NUM_THREADS=1" in " ".join(finding.fix.commands)
