@@ -1,6 +1,5 @@
 """Properties of the small parsers."""
 
-import os
 import shlex
 import signal
 from pathlib import Path
@@ -14,7 +13,8 @@ from tests.support.snapshots import HEALTHY, with_card
 from tests.support.strategies import HOST, REQUIREMENTS, TEXT, mixtures
 from tfdoctor.base.errors import BadInput
 from tfdoctor.base.privacy import scrub
-from tfdoctor.collect.cluster import launchers
+from tfdoctor.collect.cluster import slurm_state
+from tfdoctor.collect.cluster.mpirun import Mpirun
 from tfdoctor.collect.probes import cuda, packages
 from tfdoctor.collect.target.crashes import describe_crash
 from tfdoctor.collect.target.locate import find_target
@@ -39,19 +39,25 @@ def test_any_credential_in_a_url_is_hidden(credential, before):
 )
 def test_a_hostfile_names_its_hosts_however_it_is_saved(hosts, ending, newline, encoding):
     Path("hosts").write_bytes("".join(host + ending + newline for host in hosts).encode(encoding))
-    assert list(launchers.Mpirun(Path("hosts"), []).nodes(None)) == hosts
+    assert [node.name for node in Mpirun(Path("hosts"), []).nodes(None)] == hosts
 
 
 @given(
     st.dictionaries(HOST, st.sampled_from(["idle", "mixed", "down*", "drained"]), max_size=5),
     st.sampled_from(["", "\n", "CLUSTER: other\n"]),
 )
-def test_sinfo_gives_each_node_once_in_its_first_partition(states, noise):
-    rows = (f"{name} {state} {part}\n" for name, state in states.items() for part in ("a*", "b"))
-    with patch.dict(os.environ, clear=True), patch.object(launchers, "_ask") as ask:
+def test_sinfo_gives_each_node_once_in_its_first_open_partition(states, noise):
+    rows = (
+        f"{name}|8|(null)|1000|{state}|{partition}|infinite|{access}|a | b\n"
+        for name, state in states.items()
+        for partition, access in (("closed", "down"), ("a*", "up"), ("b", "up"))
+    )
+    with patch.object(slurm_state, "_ask") as ask:
         ask.return_value = noise + "".join(rows)
-        found = launchers.Slurm(None, []).nodes(None)
-    assert found == {name: f"{state} a" for name, state in states.items()}
+        found = slurm_state.listed_nodes(None)
+    assert [(node.name, node.state, node.partition, node.reason) for node in found] == [
+        (name, state, "a", "a | b") for name, state in states.items()
+    ]
 
 
 @given(mixtures('#define TF_CUDA_VERSION "', '#define TF_CUDNN_VERSION "', "64_112", "12", '"\n'))
