@@ -38,6 +38,7 @@ def test_a_healthy_install_fits_one_screen_with_no_alarm(healthy):
         "CPU",
         "GPU",
         "Threads",
+        "Storage",
     ]
     assert len(lines) <= 24
 
