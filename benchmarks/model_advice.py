@@ -36,7 +36,7 @@ MODELS = ("mlp", "convolutional", "transformer", "lstm", "graph_network", "regre
 FILE = Path(__file__).parents[1] / "tests" / "bench_models.py"
 MOST_ERROR, MOST_ERROR_OF_A_GAIN, MOST_LOSS, MOST_OF_THE_GRID = 0.10, 0.15, 0.05, 0.2
 QUICK_SECONDS = 40
-PLAIN_ROUNDS, FINAL_ROUNDS, FINALISTS = 13, 30, 3
+PLAIN_ROUNDS, FINAL_ROUNDS, FINALISTS = 13, 30, 4
 GRID_ROUNDS = 14  # As many as the search gives a close race.
 
 

@@ -78,7 +78,8 @@ def cases_in_doubt(rivals: Sequence[Measurement], precision: float | None) -> se
         if precision and not is_precise(Estimate(row.value, row.low, row.high), precision)
     }
     plain = [row for row in rivals if row.is_default and not row.details]
-    pairs = [(fastest(plain), row) for row in plain if row is not fastest(plain)]
+    best = fastest(plain) if plain else None
+    pairs = [(best, row) for row in plain if best and row is not best]
     pairs += [(row, default) for row in rivals if (default := default_beside(row))]
     for first, second in pairs:
         if compare_in_run(first, second) == "cannot tell":

@@ -181,6 +181,10 @@ class Environment(Record, frozen=True):
             raise NotKnown(f"{' and '.join(map(str, rivals))} are installed over each other")
         return min(rivals, key=lambda package: names.index(package.name))
 
+    def package_meant_by(self, name: str) -> Package | None:
+        """In a requirement or a site's rule, "tensorflow" stands for any of its distributions."""
+        return self.package(*(TENSORFLOW_DISTRIBUTIONS if name == "tensorflow" else [name]))
+
     def tensorflow_package(self) -> Package | None:
         if known(self.tensorflow.location) is None:
             return None

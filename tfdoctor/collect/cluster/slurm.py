@@ -90,12 +90,7 @@ class Slurm:
             # A step inherits the job's request, which fits a single node only if it was by node.
             gpus = [f"--gpus={node.gpus}"] if wants_gpus and not self.share.has_gpus_by_node else []
             return [*for_a_step("SLURM_WHOLE=1"), *one_task, *gpus, *self.options]
-        job = [
-            "--job-name=tfdoctor",
-            f"--immediate={wait_seconds}",
-            f"--partition={node.partition}",
-            f"--time={min(_JOB_MINUTES, node.most_minutes or _JOB_MINUTES)}",
-        ]
+        job = [*for_a_job(node, _JOB_MINUTES), f"--immediate={wait_seconds}"]
         if wants_gpus:
             job.append(f"--gres=gpu:{node.gpus}")
         if is_timed:
@@ -117,6 +112,12 @@ class Slurm:
         if reason := refusal_in(said):
             return Node(name, "failed", f"Slurm says: {reason}", was_refused=True)
         return None
+
+
+def for_a_job(node: ListedNode, minutes: int) -> list[str]:
+    """In the node's partition, for no longer than that allows."""
+    allowed = min(minutes, node.most_minutes or minutes)
+    return ["--job-name=tfdoctor", f"--partition={node.partition}", f"--time={allowed}"]
 
 
 def is_asleep(node: ListedNode) -> bool:

@@ -10,7 +10,7 @@ from tfdoctor.base.errors import BadInput
 from tfdoctor.base.wording import count
 from tfdoctor.collect.cluster import slurm_state
 from tfdoctor.collect.cluster.nodes import ListedNode
-from tfdoctor.collect.cluster.slurm import Slurm
+from tfdoctor.collect.cluster.slurm import Slurm, for_a_job
 from tfdoctor.collect.cluster.srun_options import (
     FOR_CPUS,
     FOR_GPUS,
@@ -56,10 +56,7 @@ class SlurmRanks:
             placement += [f"--cpus-per-task={self._cpus}"] if self._cpus else ["--overcommit"]
         if self.slurm.job:
             return [*for_a_step(), *placement, *options]
-        node = self._usual_node
-        minutes = min(self.minutes, node.most_minutes or self.minutes)
-        job = ["--job-name=tfdoctor", f"--partition={node.partition}", f"--time={minutes}"]
-        return ["srun", *placement, *job, *options]
+        return ["srun", *placement, *for_a_job(self._usual_node, self.minutes), *options]
 
     @property
     def _usual_node(self) -> ListedNode:

@@ -100,8 +100,7 @@ class _Reader:
 @dataclass
 class _BenchmarkReader:
     runs: list[LoggedRun] = field(default_factory=list)
-    _devices: int | None = None  # Of the run that comes next.
-    _has_a_header: bool = False  # Since the last figure.
+    _devices: int | None = None  # From a header since the last figure, which starts a new run.
 
     def take(self, event: BenchmarkEvent) -> None:
         run = self.runs[-1] if self.runs else None
@@ -109,14 +108,14 @@ class _BenchmarkReader:
             if run:
                 run.workers = event.number
         elif isinstance(event, Devices):
-            self._devices, self._has_a_header = event.number, True
+            self._devices = event.number
         elif isinstance(event, Iteration) and event.per_worker > 0:
-            if run is None or self._has_a_header or event.number < run.last_epoch:
+            if run is None or self._devices or event.number < run.last_epoch:
                 run = self._begin(is_per_worker=True)
             run.add(event.number, event.per_worker, 0, 0)
         elif isinstance(event, Total) and event.of_all_workers > 0:
             # Under Horovod each rank prints the total, as it has measured it.
-            is_repeated = run is not None and run.workers and not self._has_a_header
+            is_repeated = run is not None and run.workers and not self._devices
             if not is_repeated:
                 self._begin(is_per_worker=False).add(0, event.of_all_workers, 0, 0)
 
@@ -124,7 +123,7 @@ class _BenchmarkReader:
         _require_room(self.runs)
         run = LoggedRun(False, {}, None, None, self._devices, True, is_per_worker)
         self.runs.append(run)
-        self._devices, self._has_a_header = None, False
+        self._devices = None
         return run
 
 

@@ -25,9 +25,9 @@ def straggler(fleet: Fleet, matrix: Matrix) -> Iterator[Problem]:
     or more are slow, a gap of 20% between two groups shows them.
     """
     for peers, speeds in fleet.speeds.items():
-        if slow := slower_of_two_groups(speeds) or stragglers(speeds):
-            slow = sorted({*slow, *stragglers(speeds)}, key=speeds.__getitem__)
-            others = [speed for name, speed in speeds.items() if name not in slow]
+        if behind := {*slower_of_two_groups(speeds), *stragglers(speeds)}:
+            slow = sorted(behind, key=speeds.__getitem__)
+            others = [speed for name, speed in speeds.items() if name not in behind]
             usual = figure(statistics.median(others))
             lines = [
                 f"{name}: {figure(speeds[name])} {peers.unit}, against {usual} on the others."

@@ -9,7 +9,7 @@ from msgspec import inspect
 
 from tfdoctor.knowledge.variables import RECORDED_VARIABLES
 from tfdoctor.model.facts import NotKnown, Unknown, parse_version
-from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS, normalised
+from tfdoctor.model.packages import normalised
 from tfdoctor.model.policy import nearest
 from tfdoctor.model.site import Condition
 from tfdoctor.model.snapshot import Snapshot
@@ -75,9 +75,7 @@ def evidence_for(condition: Condition, snapshot: Snapshot) -> str | None:
 
 def _values(fact: str, snapshot: Snapshot) -> Iterable[object]:
     if fact.startswith(_PACKAGE):
-        name = normalised(fact.removeprefix(_PACKAGE))
-        names = TENSORFLOW_DISTRIBUTIONS if name == "tensorflow" else (name,)
-        package = snapshot.environment.package(*names)
+        package = snapshot.environment.package_meant_by(normalised(fact.removeprefix(_PACKAGE)))
         return [package and package.version]
     if fact.startswith(_VARIABLE):
         return [snapshot.environment.variables.get(fact.removeprefix(_VARIABLE))]

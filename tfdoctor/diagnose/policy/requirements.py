@@ -24,7 +24,7 @@ from tfdoctor.model.findings import Severity
 from tfdoctor.model.gpus import Gpu, MigSlice
 from tfdoctor.model.measurements import BenchResult, Measurement
 from tfdoctor.model.model_figures import as_it_is
-from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS, normalised
+from tfdoctor.model.packages import normalised
 from tfdoctor.model.policy import WORKS, Floor, Requirements, requirement_name
 from tfdoctor.model.requirements import admits
 from tfdoctor.model.snapshot import Snapshot
@@ -194,7 +194,7 @@ def demands_of(
         return None if flag in known(machine.cpu.flags) else "The CPU lacks it."
 
     def package(name: str, versions: SpecifierSet) -> str | None:
-        found = environment.package(*(TENSORFLOW_DISTRIBUTIONS if name == "tensorflow" else [name]))
+        found = environment.package_meant_by(name)
         if found is None:
             return "No package of that name is installed."
         return None if not versions or admits(versions, found) else f"{found} is installed."
