@@ -39,7 +39,7 @@ _SAME_WEIGHTS = 1e-4
 _QUEUE_POLL_SECONDS = 30  # Each poll is a call to Slurm's controller.
 # As arguments, since a container may not pass on the launcher's variables.
 _UNDER_SRUN = 'exec "$@" "rank=$SLURM_PROCID" "node=$SLURMD_NODENAME" "cpus=$SLURM_CPUS_PER_TASK"'
-_UNDER_MPIRUN = 'exec "$@" "rank=${OMPI_COMM_WORLD_RANK:-$PMI_RANK}"'
+_UNDER_MPIRUN = 'exec "$@" "rank=${OMPI_COMM_WORLD_RANK:-${PMI_RANK:-$SLURM_PROCID}}"'
 
 
 class _Rank(msgspec.Struct):
