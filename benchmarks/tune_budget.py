@@ -38,6 +38,8 @@ def tune(variables: list[str], command: list[str], *options: str) -> tuple[dict,
 def finds(name: str, result: dict, switch: str) -> bool:
     variables = result["winner"]["variables"] if result["winner"] else {}
     gain = result["gain"] if switch in variables else 1
+    for trial in result["trials"]:
+        print(f"  {trial['variables']}: {trial['values']}, then {trial['confirming_values']}")
     return report(f"{name}: of its time before", 1 / gain, 1 / LEAST_GAIN, str(variables))
 
 

@@ -57,9 +57,10 @@ class KerasModel(Subject):
 
     def prepare(self, task: str, mode: str, size: int) -> Prepared:
         tf, model = self._tf, self._model
-        pool = (self._x, self._y) if task == TRAINING and self._y is not None else (self._x,)
+        # A lone input in a tuple would cost each step of a small model a seventh of its speed.
+        pool = tf.keras.utils.pack_x_y_sample_weight(self._x, self._y if task == TRAINING else None)
         count = len(tf.nest.flatten(self._x)[0])
-        varied, alike = (self._dataset(pool, size, own, task) for own in (count, self._distinct))
+        varied, alike = (self._dataset(pool, size, own) for own in (count, self._distinct))
         loop = _Loop(model, "train" if task == TRAINING else "predict", mode)
         at_once = int(getattr(model, "steps_per_execution", None) or 1)
 
@@ -144,7 +145,7 @@ class KerasModel(Subject):
                 targets.append(values.astype("float32"))
         return tf.nest.pack_sequence_as(_tuples(outputs), targets)
 
-    def _dataset(self, pool: Any, size: int, count: int, task: str) -> Any:
+    def _dataset(self, pool: Any, size: int, count: int) -> Any:
         """As Keras makes one from arrays, which would take it longer than a sample each time."""
         tf = self._tf
         count = min(count, len(tf.nest.flatten(pool)[0]))
@@ -154,10 +155,7 @@ class KerasModel(Subject):
             rows = (number * size + tf.range(size, dtype=tf.int64)) % count
             return tf.nest.map_structure(lambda own: tf.gather(own, rows), tensors)
 
-        numbers = tf.data.Dataset.range(_ENDLESS)
-        if task == INFERENCE:  # Autotuning would cost these short runs a tenth of their speed.
-            return numbers.map(batch).prefetch(2)
-        return numbers.map(batch, num_parallel_calls=-1).prefetch(-1)
+        return tf.data.Dataset.range(_ENDLESS).map(batch, num_parallel_calls=-1).prefetch(-1)
 
     def _go_back_to_the_first_state(self) -> None:
         model, optimizer = self._model, self._model.optimizer
