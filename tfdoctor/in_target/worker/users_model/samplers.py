@@ -59,6 +59,8 @@ class LogProbability(Subject):
             kernel = mcmc.NoUTurnSampler(self._log_prob, self._step_size, _TREE_DEPTH)
         sample = in_mode(tf, mode, functools.partial(self._sample, kernel))
         state, calls_so_far = first_state, 0
+        # Compiled, a sample has so many draws that their lengths average out.
+        fixed = self._fixed_cost_of_a_draw(state) if (task, mode) == (NUTS, "eager") else 0
 
         def run(draws: int) -> float:
             nonlocal state, calls_so_far
@@ -69,7 +71,8 @@ class LogProbability(Subject):
             state, steps, _ = sample(state, results, tf.constant(draws), tf.constant(calls_so_far))
             steps = int(steps)
             seconds = time.perf_counter() - start
-            return seconds / steps * draws * self._usual_steps((task, size), draws, steps)
+            usual = self._usual_steps((task, size), draws, steps)
+            return seconds * (usual + fixed) / (steps / draws + fixed)
 
         def numbers() -> list[float]:
             """The value and the gradient: the draws themselves differ with the mode."""
@@ -86,6 +89,18 @@ class LogProbability(Subject):
         draws_before, steps_before = self._totals.get(sampler, (0, 0))
         self._totals[sampler] = draws_before + draws, steps_before + steps
         return (steps_before + steps) / (draws_before + draws)
+
+    def _fixed_cost_of_a_draw(self, state: list[Any]) -> float:
+        """In leapfrog steps, from draws of 1 and of 7. With such tiny steps, none ends early."""
+        seconds: dict[int, list[float]] = {1: [], 3: []}
+        for depth in [*seconds] * 3:
+            kernel = self._tfp.mcmc.NoUTurnSampler(self._log_prob, self._step_size / 1000, depth)
+            results = kernel.bootstrap_results(state)
+            start = time.perf_counter()
+            kernel.one_step(state, results, seed=(0, 0))
+            seconds[depth].append(time.perf_counter() - start)
+        of_one, of_seven = map(min, seconds.values())
+        return max(0.0, 6 * of_one / max(of_seven - of_one, of_one / 4) - 1)
 
     def _sample(self, kernel: Any, state: list[Any], results: Any, draws: Any, seed: Any) -> Any:
         """Gives the last draw, the leapfrog steps, and the first log-probability and gradient.
