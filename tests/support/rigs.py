@@ -26,7 +26,7 @@ IS_ROOT = os.geteuid() == 0
 USER = pwd.getpwnam("nobody") if IS_ROOT else pwd.getpwuid(os.geteuid())
 AS_USER = [f"--reuid={USER.pw_uid}", f"--regid={USER.pw_gid}", "--clear-groups"]
 AS_USER = ["setpriv", *AS_USER] if IS_ROOT else []
-DAEMON_SECONDS = 1200
+DAEMON_SECONDS = 2400
 
 SLURM_CONF = """
 ClusterName=rig
@@ -93,6 +93,23 @@ esac
 mkdir -p {folder}/work/$node
 TMPDIR={folder}/work/$node exec sh -c "$*"
 """
+SSHD_CONF = """
+ListenAddress 127.0.0.1:{port}
+HostKey {work}/host-key
+AuthorizedKeysFile {work}/user-key.pub
+PidFile none
+UsePAM no
+StrictModes no
+"""
+SSH_CONF = """
+Host {host}
+  HostName 127.0.0.1
+  Port {port}
+  IdentityFile {work}/user-key
+  UserKnownHostsFile {work}/known-hosts
+  StrictHostKeyChecking accept-new
+  BatchMode yes
+"""
 
 
 class Rig:
@@ -128,14 +145,21 @@ class Rig:
         program = [*AS_USER, *under, self.folder / "env/bin/tfdoctor"]
         return doctor(*arguments, program=program, cwd=self.work, **self.variables)
 
+    def shell(self, script, under=(), **variables):
+        """As a user who has activated the environment."""
+        path = f"{self.folder}/bin:{self.folder}/env/bin:{os.environ['PATH']}"
+        variables = {**self.variables, "PATH": path, **variables}
+        program = [*AS_USER, *under, "bash", "-c"]
+        return doctor(script, program=program, cwd=self.work, **variables)
+
     def ask(self, *command):
         options = {"env": clean_variables(**self.variables), "cwd": self.work, "text": True}
         return subprocess.run([*AS_USER, *command], capture_output=True, **options).stdout
 
     @contextlib.contextmanager
-    def running(self, *command):
+    def running(self, *command, under=()):
         process = subprocess.Popen(
-            [*AS_USER, "timeout", str(DAEMON_SECONDS), *command],
+            [*under, *AS_USER, "timeout", str(DAEMON_SECONDS), *command],
             env=clean_variables(**self.variables),
             cwd=self.work,
             stdin=subprocess.DEVNULL,
@@ -165,11 +189,33 @@ class Rig:
             (self.folder / f"nvidia{number}").touch()
         gres = f"NodeName=g[1-2] Name=gpu File={self.folder}/nvidia[0-3]\n"
         (self.folder / "gres.conf").write_text(gres)
-        with self._daemons(SITE_NODES, SITE, without=None):
+        with self._daemons(SITE_NODES, SITE, without="s1"):
             self.ask("scontrol", "update", "NodeName=d1", "State=DRAIN", "Reason=bad DIMM | B2")
             self.ask("scontrol", "update", "NodeName=s1", "State=POWER_DOWN")
-            eventually(lambda: self.state("s1") != "idle")
+            eventually(lambda: self.state("s1").endswith("~"))
             yield self
+
+    @contextlib.contextmanager
+    def ssh(self, host):
+        """OpenSSH on loopback, under that name, for a user who has a shell only there."""
+        (port,) = _free_ports(1)
+        for key in ("host", "user"):
+            self.ask("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", f"{key}-key")
+        files = {
+            "sshd.conf": SSHD_CONF,
+            "ssh.conf": SSH_CONF,
+            "passwd": f"{USER.pw_name}:x:{USER.pw_uid}:{USER.pw_gid}::{self.work}:/bin/bash\n",
+            "bin/ssh": f'#!/bin/sh\nexec {shutil.which("ssh")} -F {self.folder}/ssh.conf "$@"\n',
+        }
+        (self.folder / "bin").mkdir(exist_ok=True)
+        for name, text in files.items():
+            (self.folder / name).write_text(text.format(work=self.work, port=port, host=host))
+        (self.folder / "bin/ssh").chmod(0o755)
+        bind = f'mount --bind {self.folder}/passwd /etc/passwd && exec "$@"'
+        sshd = [shutil.which("sshd"), "-D", "-f", self.folder / "sshd.conf"]
+        with self.running(*sshd, under=["unshare", "--mount", "sh", "-c", bind, "sh"]):
+            eventually(lambda: self.shell(f"ssh {host} true").code == 0)
+            yield
 
     @contextlib.contextmanager
     def _daemons(self, nodes, more_settings, without):

@@ -22,6 +22,7 @@ WAYS_TO_ASK_FOR_GPUS = [
     "--gpus-per-task=1 --ntasks=8 --cpus-per-task=2",
     "--gpus=8 --ntasks-per-gpu=1",
     "--gres=gpu:4 --cpus-per-gpu=2 --mem-per-gpu=2G",
+    "--exclusive",
 ]
 
 
@@ -88,6 +89,16 @@ def test_drained_and_sleeping_nodes_are_named_and_left_alone(rig):
     assert not (rig.work / "woken").exists()
 
 
+def test_a_sleeping_node_is_woken_when_asked_for(rig):
+    boots = "until [ -e woken ]; do sleep 1; done; sleep 4; exec /usr/sbin/slurmd -D -b -N s1"
+    with rig.running("sh", "-c", boots):  # That takes longer than --wait.
+        outcome = cluster(rig, "--nodes", "s1", "--wake")
+        rig.await_idle("s1")
+    rig.ask("scontrol", "update", "NodeName=s1", "State=POWER_DOWN")
+    (rig.work / "woken").unlink()
+    assert nodes_of(outcome) == {"s1": ("checked", None)}
+
+
 def test_outside_a_job_it_asks_for_all_gpus(rig):
     assert cluster(rig, "--partition", "gpu").code == 0
     assert rig.tasks() == ["g1 cpus=1 gpus=4", "g2 cpus=1 gpus=4"]
@@ -98,6 +109,15 @@ def test_inside_a_job_it_sees_all_of_a_nodes_gpus(rig, asked):
     outcome = cluster(rig, under=in_a_job(asked))
     assert outcome.code == 0, outcome.stdout
     assert [task.split()[::2] for task in rig.tasks()] == [["g1", "gpus=4"], ["g2", "gpus=4"]]
+
+
+@pytest.mark.parametrize("job", [[], in_a_job("--gres=gpu:4")], ids=["outside", "inside"])
+def test_variables_that_srun_reads_as_options_do_not_cut_off_the_probe(rig, job):
+    variables = ["SLURM_UNBUFFEREDIO=1", "SLURM_STDOUTMODE=log", "SLURM_STDINMODE=none"]
+    if job:
+        variables += ["SLURM_EXCLUSIVE=", "SLURM_EXPORT_ENV=NONE"]
+    outcome = cluster(rig, "--nodes", "g1", under=[*job, "env", *variables])
+    assert nodes_of(outcome) == {"g1": ("checked", None)}
 
 
 def test_a_job_with_other_gpus_on_each_node(rig):
@@ -157,7 +177,9 @@ def test_nodes_in_maintenance_are_checked_with_their_reservation(rig):
 def test_slurms_grant_of_memory_counts_without_a_cgroup(rig):
     options = ("--quick", "--via", "srun --mem=1G", "--require", "memory>=16", *JSON)
     findings = rig.doctor("check", *options).findings
-    assert [own["evidence"] for own in findings if own["requirement"]] == [["It may use 1.0."]]
+    assert [own["evidence"] for own in findings if own["requirement"]] == [
+        ["The process may use 1.0 GiB."]
+    ]
 
 
 def test_the_manuals_job_script_runs_its_training_only_past_the_gate(rig):

@@ -81,8 +81,8 @@ def placed(ranks, options="", nodes=GPU_NODES, most=16):
 )
 def test_each_rank_gets_a_gpu_and_the_same_cpus_in_every_run(options):
     assert placed(16, options) == (
-        "srun --ntasks=16 --nodes=4 --ntasks-per-node=4 --gres=gpu:4 --cpus-per-task=8 "
-        "--job-name=tfdoctor --partition=gpu --time=11"
+        "srun --job-name=tfdoctor --partition=gpu --time=11 "
+        "--ntasks=16 --nodes=4 --ntasks-per-node=4 --gres=gpu:4 --cpus-per-task=8"
     )
     assert "--nodes=1 --ntasks-per-node=1 --gres=gpu:1 --cpus-per-task=8" in placed(1, options)
     assert "--nodes=2 --ntasks-per-node=3 --gres=gpu:3" in placed(6, options)
@@ -90,8 +90,7 @@ def test_each_rank_gets_a_gpu_and_the_same_cpus_in_every_run(options):
 
 def test_the_users_own_choices_stand():
     command = placed(4, "--gres=gpu:a100:2,tmp:10G -c 3 --qos=low", most=4)
-    assert "--nodes=2 --ntasks-per-node=2 --gres=gpu:a100:2,tmp:10G --job-name" in command
-    assert command.endswith("-c 3 --qos=low")
+    assert "--nodes=2 --ntasks-per-node=2 --gres=gpu:a100:2,tmp:10G -c 3 --qos=low" in command
 
 
 def test_more_workers_than_gpus_are_refused():

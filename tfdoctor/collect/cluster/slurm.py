@@ -14,6 +14,7 @@ from tfdoctor.collect.cluster.srun_options import (
     FOR_CPUS,
     FOR_GPUS,
     FOR_MEMORY,
+    for_a_job,
     for_a_step,
     gives,
     value_of,
@@ -99,7 +100,7 @@ class Slurm:
             job.append(f"--cpus-per-task={slurm_state.cpus_for_jobs(node)}")
         if not gives(self.options, FOR_MEMORY) and node.memory_mib >= 2 * _PROBE_MIB:
             job.append(f"--mem={0 if is_timed else _PROBE_MIB}")  # 0 is all of it.
-        return ["srun", *one_task, *job, *self.options]
+        return [*job, *one_task, *self.options]
 
     def not_started(self, name: str, said: str) -> Node | None:
         """None unless srun's output shows that the node was busy, or the job refused."""
@@ -112,12 +113,6 @@ class Slurm:
         if reason := refusal_in(said):
             return Node(name, "failed", f"Slurm says: {reason}", was_refused=True)
         return None
-
-
-def for_a_job(node: ListedNode, minutes: int) -> list[str]:
-    """In the node's partition, for no longer than that allows."""
-    allowed = min(minutes, node.most_minutes or minutes)
-    return ["--job-name=tfdoctor", f"--partition={node.partition}", f"--time={allowed}"]
 
 
 def is_asleep(node: ListedNode) -> bool:

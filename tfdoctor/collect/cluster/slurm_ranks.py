@@ -10,11 +10,12 @@ from tfdoctor.base.errors import BadInput
 from tfdoctor.base.wording import count
 from tfdoctor.collect.cluster import slurm_state
 from tfdoctor.collect.cluster.nodes import ListedNode
-from tfdoctor.collect.cluster.slurm import Slurm, for_a_job
+from tfdoctor.collect.cluster.slurm import Slurm
 from tfdoctor.collect.cluster.srun_options import (
     FOR_CPUS,
     FOR_GPUS,
     FOR_NODES,
+    for_a_job,
     for_a_step,
     gives,
     value_of,
@@ -56,7 +57,7 @@ class SlurmRanks:
             placement += [f"--cpus-per-task={self._cpus}"] if self._cpus else ["--overcommit"]
         if self.slurm.job:
             return [*for_a_step(), *placement, *options]
-        return ["srun", *placement, *for_a_job(self._usual_node, self.minutes), *options]
+        return [*for_a_job(self._usual_node, self.minutes), *placement, *options]
 
     @property
     def _usual_node(self) -> ListedNode:

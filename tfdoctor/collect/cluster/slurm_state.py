@@ -61,7 +61,9 @@ def share_of(job: str) -> JobShare:
         for names, cpus, gres in re.findall(r" Nodes=(\S+) CPU_IDs=(\S*).*?GRES\w*=(\S*)", own)
         for name in host_names(names)
     ]
-    return JobShare(nodes, not re.search(r"TresPer(?:Job|Task|Socket)=\S*gpu", own))
+    # A step does not inherit the GPUs that --exclusive brought along unasked.
+    ways = set(re.findall(r"TresPer(\w+)=\S*gpu", own))
+    return JobShare(nodes, ways == {"Node"})
 
 
 def cpus_for_jobs(node: ListedNode) -> int:
