@@ -263,7 +263,7 @@ def test_nothing_runs_without_consent(world):
     world.install("fitter", script=f"open({str(Path('ran').absolute())!r}, 'w')\n" + FITS)
     outcome = world.doctor("fix", "--format", "json", "--", "python", "train.py")
     assert (outcome.code, outcome.json["outcome"], Path("ran").exists()) == (1, "declined", False)
-    assert "network calls, will repeat" in outcome.stderr
+    assert "repeats its network calls" in outcome.stderr
     assert "built from source" in outcome.stderr
 
 

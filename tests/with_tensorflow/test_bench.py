@@ -4,6 +4,7 @@ import itertools
 import json
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import psutil
@@ -230,3 +231,10 @@ def test_a_floor_is_timed_on_the_real_tensorflow():
     outcome = check_json()
     assert outcome.code == 1
     assert "1,000,000,000 GFLOP/s in matmul" in outcome.finding["title"]
+
+
+def test_a_floor_is_timed_in_the_python_of_the_command():
+    Path("tfdoctor.toml").write_text('[[floors]]\nworkload = "matmul"\nat_least = 0.001\n')
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", "bare"], check=True)
+    outcome = check_json("--", "bare/bin/python", "-c", "pass")
+    assert any("matmul" in finding["title"] for finding in outcome.findings)

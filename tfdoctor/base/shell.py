@@ -20,6 +20,10 @@ class Shell(Enum):
         """Where it is not known which is in use."""
         return cls.CMD if is_windows else cls.POSIX
 
+    @property
+    def is_for_windows(self) -> bool:
+        return self in (Shell.CMD, Shell.POWERSHELL)
+
     def command(self, words: Sequence[str]) -> str:
         line = " ".join(map(self._quoted, words))
         # To PowerShell, a quoted first word is only text.

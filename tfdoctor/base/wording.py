@@ -13,8 +13,12 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def listing(items: Iterable[str]) -> str:
-    *others, last = list(items) or [""]
+def listing(items: Iterable[str], most: int | None = None) -> str:
+    """Those past `most` are only counted."""
+    named = list(items)
+    if most is not None and named[most:]:
+        named[most:] = [f"{len(named) - most:,} more"]
+    *others, last = named or [""]
     return f"{', '.join(others)} and {last}" if others else last
 
 
@@ -46,8 +50,11 @@ def times(ratio: float) -> str:
 
 def quote(text: str) -> str:
     """Someone else's message, on one line and of a length that fits a screen."""
-    line = " ".join(text.split())
-    return line if len(line) <= _LONGEST_QUOTE else line[: _LONGEST_QUOTE - 3] + "..."
+    return shortened(" ".join(text.split()), _LONGEST_QUOTE)
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 3] + "..."
 
 
 def value_or_none(value: str | None) -> str:

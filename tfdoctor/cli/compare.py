@@ -27,8 +27,8 @@ def _parse_percent(_: click.Context, __: click.Parameter, text: str | None) -> f
     "--fail-if-slower",
     metavar="PERCENT",
     callback=_parse_percent,
-    help="Exit with 1 if a later run has lost more of A's speed than this, or if that cannot be "
-    "verified.",
+    help="Exit with 1 if a later run is more than PERCENT slower than the first, or "
+    "if that cannot be verified.",
 )
 @output_options
 @html_option

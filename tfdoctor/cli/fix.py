@@ -57,8 +57,8 @@ def fix(
 ) -> int:
     """Repair an environment with its own installer, and undo that unless it helped.
 
-    With a command or --import, search in scratch environments until that passes. With
-    --create, find the Python and the versions of a cloned project's own time.
+    With a command or --import, try changes in temporary environments until that passes. With
+    --create, make a new environment with the versions from when a project was written.
 
     \b
     Example:

@@ -69,7 +69,7 @@ model_options = option_group(
         "--integers-below",
         type=_SIZE,
         metavar="N",
-        help="The range of its integer inputs. Default: the rows of their embedding.",
+        help="Give it integer inputs below N. Default: their embedding's number of rows.",
     ),
     click.option(
         "--custom-objects",

@@ -39,7 +39,8 @@ def _parse_workers(_: click.Context, __: click.Parameter, text: str | None) -> l
     "--workers",
     metavar="N",
     callback=_parse_workers,
-    help="Train on 1, 2, 4, ... N workers, or on a list such as 1,3,6. With --log, each run's.",
+    help="Train on 1, 2, 4, ... N workers, or on a list such as 1,3,6. With --log, "
+    "give the number of workers of each run.",
 )
 @click.option("--model", default="small", type=options.choice(MODELS), show_default=True)
 @click.option(

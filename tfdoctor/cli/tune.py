@@ -14,7 +14,8 @@ from tfdoctor.report.tune import tune_screen
     type=click.IntRange(1, 7 * 86_400),
     metavar="SECONDS",
     show_default=True,
-    help="For all the runs together. Twelve try each switch, and 50 to 200 all threads too.",
+    help="The time for all runs together. Trying each switch takes 12 runs, and "
+    "trying all thread counts takes 50 to 200.",
 )
 @click.option("--maximize", metavar="REGEX", help="A printed figure to raise: '(\\S+) images/s'.")
 @click.option("--minimize", metavar="REGEX", help="A printed figure to lower. Default: wall time.")
@@ -22,8 +23,9 @@ from tfdoctor.report.tune import tune_screen
     "--steps/--whole-runs",
     "by_steps",
     default=None,
-    help="Time the rate of its steps and end each run early, or never do. Default: only if fewer "
-    "than eight runs fit the budget.",
+    help="--steps measures steps per second, and ends each run early. --whole-runs "
+    "lets each run finish. Default: --steps if fewer than eight whole runs fit "
+    "the budget.",
 )
 @click.option("--yes", is_flag=True, help="Do not ask before running the command many times.")
 @output_options

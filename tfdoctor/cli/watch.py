@@ -14,7 +14,8 @@ from tfdoctor.report.destination import Destination
 class _Command(click.Command):
     def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
         """`--trace a b` stands for `--trace a --trace b`, which click has no form for."""
-        takes_a_value = {name for own in self.params if own.name != "ops" for name in own.opts}
+        valued = (own for own in self.params if not getattr(own, "is_flag", False))
+        takes_a_value = {name for own in valued for name in own.opts}
         rest, spelled_out, option = list(arguments), [], ""
         while rest and rest[0] != "--" and (rest[0].startswith("-") or option == "--trace"):
             if not rest[0].startswith("-"):

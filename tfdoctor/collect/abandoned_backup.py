@@ -22,7 +22,7 @@ from tfdoctor.base.text import decode
 from tfdoctor.collect.backup import KEPT_FOLDER, BackupFolder
 from tfdoctor.collect.file_trees import duplicate, is_folder, is_same_file, stamps
 from tfdoctor.model.environment import Python
-from tfdoctor.model.packages import normalised
+from tfdoctor.model.packages import name_in_entry
 
 _METADATA = (".dist-info", ".egg-info")
 
@@ -62,17 +62,17 @@ class AbandonedBackup:
         if kept_site is None or not is_folder(kept_site):
             return {}
         newer = [entry for entry in site.iterdir() if not (kept_site / entry.name).exists()]
-        replaced = {_package_of(entry) for entry in newer if entry.suffix in _METADATA}
+        replaced = {name_in_entry(entry.name) for entry in newer if entry.suffix in _METADATA}
         lost = {}
         for metadata in sorted(kept_site.iterdir()):
-            if metadata.suffix not in _METADATA or _package_of(metadata) in replaced:
+            if metadata.suffix not in _METADATA or name_in_entry(metadata.name) in replaced:
                 continue
             files = {real: self._kept(real) for real in _files_of(metadata, site)}
             pairs = [(kept, real) for real, kept in files.items() if kept and os.path.lexists(kept)]
             missing = [(kept, real) for kept, real in pairs if not os.path.lexists(real)]
             present = ((kept, real) for kept, real in pairs if os.path.lexists(real))
             if missing and all(is_same_file(*pair) for pair in present if site in pair[1].parents):
-                lost[_package_of(metadata)] = missing
+                lost[name_in_entry(metadata.name)] = missing
         return lost
 
     def put_back(self, lost: dict[str, list[tuple[Path, Path]]]) -> None:
@@ -119,10 +119,6 @@ def _is_running(pid: int) -> bool:
         return bool(psutil.Process(pid).status() != psutil.STATUS_ZOMBIE)
     except psutil.Error as error:
         return not isinstance(error, psutil.NoSuchProcess)
-
-
-def _package_of(metadata: Path) -> str:
-    return normalised(metadata.stem.partition("-")[0])
 
 
 def _files_of(metadata: Path, site: Path) -> Iterator[Path]:

@@ -1,11 +1,9 @@
 """Runs one of an installer's commands."""
 
-import contextlib
-import signal
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
-from tfdoctor.base.signals import ENDING_SIGNALS
+from tfdoctor.base.signals import signals_ignored
 from tfdoctor.collect.target.child import Child
 
 _POLL_SECONDS = 0.2
@@ -36,15 +34,3 @@ def run_installer(command: Sequence[str], started: Callable[[int], None], lines:
     if status != 0:
         last_words = "\n".join(child.output.text().splitlines()[-lines:])
         raise InstallerFailed(f"the installer failed with status {status}:\n{last_words}")
-
-
-@contextlib.contextmanager
-def signals_ignored() -> Iterator[None]:
-    """A second Ctrl-C must not stop the undoing of the first."""
-    numbers = (signal.SIGINT, *ENDING_SIGNALS)
-    handlers = [signal.signal(number, signal.SIG_IGN) for number in numbers]
-    try:
-        yield
-    finally:
-        for number, handler in zip(numbers, handlers, strict=True):
-            signal.signal(number, handler)

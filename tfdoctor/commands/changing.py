@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterator, Sequence
 
 from tfdoctor.base.errors import BadInput
+from tfdoctor.base.signals import signals_ignored
 from tfdoctor.base.wording import listing
 from tfdoctor.collect.abandoned_backup import AbandonedBackup
 from tfdoctor.collect.backup import Backup, BackupFolder
-from tfdoctor.collect.installer import run_installer, signals_ignored
+from tfdoctor.collect.installer import run_installer
 from tfdoctor.diagnose.installers import why_not_in_place
 from tfdoctor.model.environment import Python
 from tfdoctor.model.snapshot import Snapshot

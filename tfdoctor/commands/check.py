@@ -36,10 +36,10 @@ def run_check(
     nodes = [(scrub(name), load_snapshot(file)) for name, file in zip(names, hardware, strict=True)]
     if target.saved:
         if program:
-            raise BadInput("--snapshot is a record, in which nothing can be run or imported.")
+            raise BadInput("--snapshot reads a saved file, so it takes no command and no --import.")
         run = target.snapshot_or_run(matrix, quick=quick)
     else:
-        run = _examined(target, matrix, quick, program)
+        target, run = _examined(target, matrix, quick, program)
     timings = run if isinstance(run, BenchResult) and not nodes else None
     workloads = {floor.workload for floor in gating.gate.policy.floors}
     if workloads and not (target.saved or quick or nodes):
@@ -55,14 +55,19 @@ def run_check(
     return gating.gate.judge(snapshot, matrix, timings, nodes, _node_name(target))
 
 
-def _examined(target: TargetOptions, matrix: Matrix, quick: bool, program: Program) -> Snapshot:
+def _examined(
+    target: TargetOptions, matrix: Matrix, quick: bool, program: Program
+) -> tuple[TargetOptions, Snapshot]:
+    """With a command, the target becomes the Python that it starts."""
     if not program.command:
-        return target.snapshot_with_users_code(matrix, quick=quick, modules=program.modules)
+        return target, target.snapshot_with_users_code(matrix, quick=quick, modules=program.modules)
     from tfdoctor.commands.first_run import run_in_place, target_of  # Most checks have no command.
 
     run = run_in_place(program.command, target)
     found = target_of(run, target)
-    return found.snapshot_with_users_code(matrix, quick=quick, modules=program.modules, run=run)
+    return found, found.snapshot_with_users_code(
+        matrix, quick=quick, modules=program.modules, run=run
+    )
 
 
 def _node_name(target: TargetOptions) -> str | None:

@@ -165,10 +165,11 @@ class Creation:
     def _heading(self, version: str, python: str, variables: Mapping[str, str | None]) -> list[str]:
         shell = self.before.snapshot.environment.os.shell
         settings, making = shell.set_variables(variables), shell.command([python, "-m", "venv"])
+        own = r"NEW\Scripts\python" if shell.is_for_windows else "NEW/bin/python"
         return [
             f"Python {version}. To make this environment again:",
-            f"  {making} NEW && NEW/bin/python -m pip install --upgrade pip",
-            f"  NEW/bin/python -m pip install --no-deps -r {PINS}",
+            f"  {making} NEW && {own} -m pip install --upgrade pip",
+            f"  {own} -m pip install --no-deps -r {PINS}",
             *(f"The command also needs: {quote(line)}" for line in settings),
         ]
 

@@ -63,15 +63,15 @@ class ProgramFixer:
             raise BadInput("No trial can be made behind --via. Run `tfdoctor fix -- CMD` there.")
         if self.program.command:
             refuse_what_cannot_be_redirected(self.program.command)
-        deadline = time.monotonic() + 60 * self.budget_minutes
         with scratch_folder() as folder:
             copy = None if self.in_place else WorkingCopy(Path.cwd().resolve(), folder)
             if copy:
                 copy.require_that_it_fits()
             if not self._agrees_to_trials(copy):
                 return self._declined()
+            deadline = time.monotonic() + 60 * self.budget_minutes
             case = self._first_look(copy)
-            if case.first.ending in ("passed", "computing"):
+            if case.first.has_passed:
                 return case.nothing_to_do()
             if why := why_no_install_helps(case.first, case.inventory.versions):
                 return case.unchanged("left-to-you", why)

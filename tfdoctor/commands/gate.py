@@ -46,7 +46,7 @@ class GateOptions:
         areas = {*also_running, "policy"} if self.gate.has_requirements else set(also_running)
         own = {*(rule.id for rule in check.RULES.all()), *self.gate.policy.site_ids}
         if not any(rule in own or rule.partition(".")[0] in areas for rule in selected):
-            raise BadInput(f"--select: `{selected[0]}` has no part here, so no rule would run.")
+            raise BadInput(f"--select: `{selected[0]}` does not apply here, so no rule would run.")
 
 
 def load_gate(

@@ -50,6 +50,8 @@ class LauncherOptions:
         name = name or ("local" if may_be_local else "slurm" if shutil.which("srun") else "mpirun")
         if name != "slurm" and (self.partition or self.for_slurm):
             raise BadInput("--partition, --account and --gres are for --launcher slurm.")
+        if name != "mpirun" and self.hostfile:
+            raise BadInput("--hostfile is for --launcher mpirun. For Slurm, give --nodes.")
         if name == "local":
             return None
         if not self.name and not shutil.which("srun") and not shutil.which("mpirun"):

@@ -127,9 +127,14 @@ def plan_project(
     other_pythons: Mapping[str, str] | None = None,
 ) -> Plan:
     """What is typed must hold. The lines of -r are the project's most trusted claims."""
-    declared = checkout.declared
-    declared.packages[:0] = [wish for wish in wishes.packages if wish.place]
-    declared.left_out[:0], declared.pythons = wishes.left_out, wishes.pythons | declared.pythons
+    own = checkout.declared
+    declared = replace(
+        own,
+        packages=[*(wish for wish in wishes.packages if wish.place), *own.packages],
+        left_out=[*wishes.left_out, *own.left_out],
+        pythons=wishes.pythons | own.pythons,
+    )
+    checkout = replace(checkout, declared=declared)
     if as_of:
         day = min(checkout.dates.last_change, as_of)
         dates = replace(checkout.dates, last_change=day, is_given=day == as_of)

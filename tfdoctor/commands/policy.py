@@ -16,5 +16,5 @@ def policy_from(target: TargetOptions) -> str:
     if reaches(findings := diagnose(snapshot_of(run), matrix).findings, Severity.ERROR):
         complain(f"This is no good node to copy: {findings[0].title}.")
     if isinstance(run, BenchResult) and (why := why_too_busy(run)):
-        complain(f"Its floors may be too low. {why}")
+        complain(f"This policy's least speeds may be too low. {why}")
     return first_policy(run)

@@ -8,12 +8,12 @@ from packaging.requirements import Requirement
 
 from tfdoctor.base.errors import BadInput
 from tfdoctor.diagnose.cure.recipe import Recipe
-from tfdoctor.diagnose.revival.calendar import Calendar, any_patch
+from tfdoctor.diagnose.revival.calendar import Calendar
 from tfdoctor.diagnose.revival.dead_ends import PYTHON_2
 from tfdoctor.diagnose.wheel_resolver import WheelResolver
 from tfdoctor.model.checkout import Checkout
 from tfdoctor.model.packages import normalised
-from tfdoctor.model.resolving import NoSolution, Question
+from tfdoctor.model.resolving import NoSolution, Question, any_patch
 
 _OF_TENSORFLOW = re.compile(
     r"tensorflow|keras|tf[-_]|tflearn|(?:dm-)?sonnet|tensorlayer|tensorpack"

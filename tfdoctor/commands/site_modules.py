@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tfdoctor.base.errors import BadInput, CannotExamine
 from tfdoctor.collect.site_modules import matching_modules, prefix_for, why_not_loaded
+from tfdoctor.collect.target.worker import NoAnswer
 from tfdoctor.commands.check import run_check
 from tfdoctor.commands.gate import GateOptions
 from tfdoctor.commands.program import Program
@@ -46,9 +47,11 @@ def check_modules(
             report = run_check(
                 inside, matrix, gating, quick=quick, hardware=hardware, program=program
             )
-        except CannotExamine as error:
-            reason = str(error).rpartition(" did not answer as a Python interpreter: ")[2]
+        except NoAnswer as error:
+            reason = f"{error.failure.message}. {error.failure.output}"
             return unusable(name, "No Python starts once it is loaded", reason)
+        except CannotExamine as error:
+            return unusable(name, "It cannot be examined", str(error))
         return checked(name, report, None if name in loaded else without)
 
     results = []

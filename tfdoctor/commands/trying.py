@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tfdoctor.base.errors import BadInput
-from tfdoctor.collect.installer import signals_ignored
+from tfdoctor.base.signals import signals_ignored
 from tfdoctor.collect.trials.working_copy import WorkingCopy
 from tfdoctor.report.stderr import tell
 
@@ -20,11 +20,11 @@ def tell_of_trials(shown: str, copy: WorkingCopy | None) -> None:
         folder = "this folder" if copy.start == copy.path else copy.real
         place = f"in a throw-away copy of {folder}"
     tell(f"This runs `{shown}` several times, {place}.")
-    tell("What it writes elsewhere or by a full path, and its network calls, will repeat.")
+    tell("Each run repeats its network calls, and its writes by a full path or elsewhere.")
     if copy and (links := copy.unprotected_links()):
         more = f" and {len(links) - _LINKS_SHOWN:,} more" if links[_LINKS_SHOWN:] else ""
         shown = ", ".join(map(str, links[:_LINKS_SHOWN]))
-        tell(f"So will its writes through these links, which are not copied: {shown}{more}.")
+        tell(f"Writes through these links change your real files: {shown}{more}.")
     tell("An old package may be built from source.")
     tell("Downloads stay in uv's cache (UV_CACHE_DIR), where each TensorFlow takes 1 to 2 GB.")
 

@@ -19,7 +19,7 @@ def limits_for(tensorflow: str, matrix: Matrix, variables: Mapping[str, str | No
     return {
         name: limit.versions
         for name, limit in matrix.limits_of(release).items()
-        if not any(variables.get(key.upper()) in values for key, values in limit.unless.items())
+        if not limit.is_lifted_by(variables)
     }
 
 

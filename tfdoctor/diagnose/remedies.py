@@ -41,7 +41,9 @@ class Remedy:
         where = " Do so in the environment that --via enters." if is_remote else ""
         if target and target.module and commands:
             where = f" Do so with {target.module} loaded."
-        return Fix(self.summary + where, tuple(commands), tuple(self.code))
+        # A known message's fix comes here a second time.
+        summary = self.summary if where in self.summary else self.summary + where
+        return Fix(summary, tuple(commands), tuple(self.code))
 
 
 @dataclass(frozen=True)

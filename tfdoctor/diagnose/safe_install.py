@@ -105,8 +105,7 @@ def _heed_other_packages(
                     versions[name] &= str(bound)
     if not clashes:
         return ""
-    more = [f"{len(clashes) - _MOST_NAMED} more"] if clashes[_MOST_NAMED:] else []
-    return f" But {listing(clashes[:_MOST_NAMED] + more)}, and may stop working."
+    return f" But {listing(clashes, _MOST_NAMED)}, and may stop working."
 
 
 def _declared_by_tensorflow(name: str, snapshot: Snapshot) -> list[SpecifierSet]:

@@ -22,12 +22,15 @@ def select(measurements: Iterable[Measurement], **wanted: object) -> list[Measur
     ]
 
 
+def measurement_of(measurements: Iterable[Measurement], case: Case) -> Measurement | None:
+    return next((row for row in measurements if row.case == case), None)
+
+
 def twin(
     measurements: Iterable[Measurement], of: Measurement, **changes: object
 ) -> Measurement | None:
     """The measurement of the same case, but for these changes."""
-    case = replace(of.case, **changes)
-    return next((measured for measured in measurements if measured.case == case), None)
+    return measurement_of(measurements, replace(of.case, **changes))
 
 
 def default_beside(measured: Measurement) -> Measurement | None:

@@ -48,7 +48,7 @@ class Result:
 
     @property
     def has_passed(self) -> bool:
-        return self.run.ending in ("passed", "computing")
+        return self.run.has_passed
 
 
 class CannotTry(Exception):

@@ -56,15 +56,14 @@ class Inventory:
                 return self.owner_of(re.sub(r"[/\\]", ".", path[len(folder) + 1 :]))
         return None
 
-    def requirements_of(self, name: str, extras: Iterable[str] = ()) -> list[Requirement]:
+    def requirements_of(self, name: str) -> list[Requirement]:
         """Those that apply here, without their markers. One that cannot be read is passed over."""
         found = []
         for text in self.installed[name].requires:
             try:
                 requirement = Requirement(text)
                 marker, requirement.marker = requirement.marker, None
-                scopes = ({**self.markers, "extra": extra} for extra in ("", *extras))
-                if marker is None or any(map(marker.evaluate, scopes)):
+                if marker is None or marker.evaluate({**self.markers, "extra": ""}):
                     found.append(requirement)
             except (ValueError, KeyError):
                 continue

@@ -17,6 +17,10 @@ PRINTED_ERROR = re.compile(
 )
 
 SLOW_IMPORT_SECONDS = 15
+_PATH = re.compile(r"(?:/|\b[A-Za-z]:\\)[^\s:'\"(),]+")
+_QUOTED_MODULE = re.compile(
+    r"(?:module|named|from) '([\w.]+)'|^\w+: ([\w.]+) failed to import", re.MULTILINE
+)
 
 
 class Failure(Record, frozen=True):
@@ -39,6 +43,16 @@ class Failure(Record, frozen=True):
     @property
     def words(self) -> set[str]:
         return set(re.findall(r"\w+", self.story))
+
+    @property
+    def paths(self) -> list[str]:
+        """Those that its messages name."""
+        return _PATH.findall(self.story)
+
+    @property
+    def modules(self) -> list[str]:
+        """Those that its messages name."""
+        return [first or second for first, second in _QUOTED_MODULE.findall(self.story)]
 
 
 class Damage(Record, frozen=True):

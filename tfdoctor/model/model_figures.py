@@ -1,7 +1,6 @@
 """The questions that are asked of the timings of the user's model."""
 
-from collections.abc import Iterable
-
+from tfdoctor.base.wording import count
 from tfdoctor.model.bench_figures import select
 from tfdoctor.model.measurements import BenchResult, Case, Measurement, Outcome
 from tfdoctor.model.speed import (
@@ -11,10 +10,6 @@ from tfdoctor.model.speed import (
     running_median,
 )
 from tfdoctor.model.users_model import MODEL, OWN_TYPE
-
-
-def measurement_of(measurements: Iterable[Measurement], case: Case) -> Measurement | None:
-    return next((row for row in measurements if row.case == case), None)
 
 
 def confirmed_gain(outcome: Outcome) -> Estimate | None:
@@ -39,7 +34,7 @@ def as_it_is(result: BenchResult, task: str | None = None) -> list[Measurement]:
 
 def size_in_words(case: Case, axis: str) -> str:
     if axis == "chains":
-        return f"{case.chains:,} chain{'s' if case.chains > 1 else ''}"
+        return count(case.chains, "chain")
     return f"batches of {case.size:,}"
 
 

@@ -81,3 +81,8 @@ class OutsideFolder(Record, frozen=True):
     is_user_site: bool
     hides: tuple[str, ...]  # Its modules that the environment has too.
     built_for: tuple[str, ...] = ()  # The versions of Python that its compiled wheels name.
+
+
+def name_in_entry(entry: str) -> str:
+    """Of a folder of metadata, such as "a_b-1.0.dist-info" or "a_b.egg-info"."""
+    return normalised(entry.rpartition(".")[0].partition("-")[0])

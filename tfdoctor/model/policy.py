@@ -138,7 +138,9 @@ def parse_requirement(text: str) -> Requirements:
             versions = version_range(value if operator == "=" else operator + value)
             return replace(Requirements(), **{_RANGES[name]: versions})
         if name in ("cuda", "cudnn"):
-            raise ValueError("each TensorFlow has its own, so require that, `gpu` or a `driver`")
+            raise ValueError(
+                "each TensorFlow needs its own, so require `tensorflow`, `driver` or `gpu`"
+            )
         requirement = Requirement(f"{name}{version_range(value)}" if operator == "=" else word)
         if requirement.url or requirement.marker or requirement.extras:
             raise ValueError("give only a package's name and a version range")

@@ -46,6 +46,11 @@ class ProgramRun(Record, frozen=True):
     hidden_errors: tuple[str, ...] = ()  # Signs of failure in a run that passed, as sentences.
 
     @property
+    def has_passed(self) -> bool:
+        """It ended well, or was still at work when its time was up."""
+        return self.ending in ("passed", "computing")
+
+    @property
     def packages_on_stack(self) -> list[str]:
         """The outermost first."""
         return list(dict.fromkeys(frame.package for frame in self.stack if frame.package))

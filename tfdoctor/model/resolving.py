@@ -63,3 +63,8 @@ class NoIndex:
         self, requirement: str, python: str, *, oldest: bool = False, only_wheels: bool = False
     ) -> Upload | None:
         return None
+
+
+def any_patch(python: str) -> str:
+    """Some packages ask for a patch of Python, such as 3.7.1."""
+    return f"{python}.99"

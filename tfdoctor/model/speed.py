@@ -42,8 +42,7 @@ def median_with_interval(samples: Sequence[float]) -> Estimate:
     dropped = 0
     while coverage(dropped + 1) >= CONFIDENCE:
         dropped += 1
-    median = (ordered[(n - 1) // 2] + ordered[n // 2]) / 2
-    return Estimate(median, ordered[dropped], ordered[-1 - dropped])
+    return Estimate(statistics.median(ordered), ordered[dropped], ordered[-1 - dropped])
 
 
 def running_median(samples: Sequence[float]) -> Estimate:

@@ -1,5 +1,6 @@
 """What the user asks `plan` for, with the place where they wrote it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from packaging.requirements import Requirement
@@ -25,6 +26,14 @@ class Wish:
     def text(self) -> str:
         """Without its marker."""
         return self.spelled(str(self.requirement.specifier))
+
+    def applies(self, markers: Mapping[str, str]) -> bool:
+        """Also if its marker cannot be evaluated, so that no line is dropped in silence."""
+        marker = self.requirement.marker
+        try:
+            return marker is None or marker.evaluate({**markers, "extra": ""})
+        except (ValueError, KeyError):
+            return True
 
     def spelled(self, versions: str) -> str:
         extras = ",".join(sorted(self.requirement.extras))

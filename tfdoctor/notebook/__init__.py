@@ -14,7 +14,7 @@ from tfdoctor.commands.gate import GateOptions
 from tfdoctor.commands.target import TargetOptions
 from tfdoctor.knowledge.matrix.load import shipped_matrix
 from tfdoctor.knowledge.workloads import chosen_workloads
-from tfdoctor.model.users_model import ModelSpec, file_and_function
+from tfdoctor.model.users_model import MODEL, ModelSpec, file_and_function
 from tfdoctor.notebook.magic import load_ipython_extension
 from tfdoctor.notebook.reports import BenchReport, CheckReport, ExplainReport, File, WatchReport
 
@@ -51,7 +51,9 @@ def bench(
     names = None
     if only is not None:
         names = chosen_workloads(only if isinstance(only, str) else " ".join(only))
-    spec = None if model is None else ModelSpec(*file_and_function(os.fspath(model)))
+    if names and MODEL in names and model is None:
+        raise DoctorError('only="model" needs model=, with the file of your model.')
+    spec = None if model is None else ModelSpec(*file_and_function(os.path.expanduser(model)))
     result = run_bench(_target(python, timeout), quick=quick, only=names, model=spec)
     return BenchReport(**asdict(result))
 

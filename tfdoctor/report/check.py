@@ -45,7 +45,7 @@ def check_screen(report: Report) -> Screen:
     subject = f"{verdict_on(report)}{_on_hardware(report)}{_on_users_code(report)}"
     verdict = f"{subject}: {tally(report.findings)}."
     if is_broken and not reaches(report.findings, Severity.ERROR):
-        verdict += " The rule for that was left out, waived or made milder."
+        verdict += " An error above is not counted: its rule was ignored, waived or made milder."
     screen.gap()
     if (environment := report.snapshot.environment).live.has_trained and not environment.program:
         screen.paragraph("It fitted a small model. `tfdoctor check -- CMD` tries your own program.")

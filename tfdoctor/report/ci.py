@@ -22,7 +22,8 @@ def render(form: str, document: Document, screen: Screen, fail_on: str) -> str:
         return _junit(name, findings, getattr(document, "unknown", ()), screen, fail_on)
     if form == "github":
         return _github(findings, screen)
-    snapshot = getattr(document, "snapshot", document)
+    report = getattr(document, "before", document)  # That of a repair.
+    snapshot = getattr(report, "snapshot", report)
     return _markdown(name, findings, screen, getattr(snapshot, "via", None))
 
 

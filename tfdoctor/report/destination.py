@@ -14,6 +14,7 @@ import msgspec
 from tfdoctor.base.errors import BadInput
 from tfdoctor.model.document import SCHEMA_VERSION, Document
 from tfdoctor.report.screen import Screen
+from tfdoctor.report.stderr import silence
 
 _FORMS_BY_SUFFIX = {
     ".txt": "text",
@@ -121,7 +122,7 @@ class Destination:
 
 
 def write_new_text(text: str, file: Path | None) -> None:
-    if file is None:
+    if file is None or file == Path("-"):
         _show(text, sys.stdout)
         return
     try:
@@ -138,8 +139,7 @@ def _show(result: Screen | str, stream: TextIO) -> None:
         else:
             print(result, end="", file=stream, flush=True)
     except OSError as error:
-        # Or Python would try again on its way out, and complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        silence(stream)
         if not isinstance(error, BrokenPipeError):  # `| head` has all that it wanted.
             name = "error" if stream is sys.stderr else "output"
             raise BadInput(f"Cannot write to standard {name}: {error.strerror}.") from None

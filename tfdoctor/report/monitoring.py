@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from tfdoctor.base.wording import count
+from tfdoctor.base.wording import count, shortened
 from tfdoctor.model.cluster import ClusterReport
 from tfdoctor.model.document import Document
 from tfdoctor.model.findings import Finding, Report, Severity, Unchecked, fails
@@ -29,8 +29,7 @@ def as_a_line(document: Document, fail_on: str) -> str:
     first = next((finding for finding in alarms if fails([finding], fail_on)), alarms[0])
     more = f" (and {len(alarms) - 1} more)" if alarms[1:] else ""
     line = printable(" ".join(f"tfdoctor: {first.severity} {first.rule}: {first.title}".split()))
-    room = _LONGEST_LINE - len(more)
-    return f"{line if len(line) <= room else line[: room - 3] + '...'}{more}\n"
+    return f"{shortened(line, _LONGEST_LINE - len(more))}{more}\n"
 
 
 def as_metrics(document: Document, fail_on: str) -> str:

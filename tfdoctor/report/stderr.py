@@ -2,6 +2,7 @@
 
 import os
 import sys
+from typing import TextIO
 
 from tfdoctor.report.screen import printable
 
@@ -25,5 +26,10 @@ def agrees(question: str) -> bool:
 def _say(text: str) -> None:
     try:
         print(text, end="", file=sys.stderr, flush=True)
-    except OSError:  # Nobody reads it. Python would try again on its way out, and exit with 120.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+    except OSError:  # Nobody reads it.
+        silence(sys.stderr)
+
+
+def silence(stream: TextIO) -> None:
+    """After a failed write. Python would try again on its way out, and exit with 120."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -1,6 +1,6 @@
 """Shows each trial of `fix -- CMD` on stderr, as it goes."""
 
-from tfdoctor.base.wording import count
+from tfdoctor.base.wording import count, shortened
 from tfdoctor.model.cures import Cure
 from tfdoctor.model.plans import Trial
 from tfdoctor.report.stderr import tell
@@ -19,7 +19,5 @@ def announce_trial(number: int, what: str, cure: Cure) -> None:
 
 
 def conclude_trial(trial: Trial) -> None:
-    detail = trial.detail
-    if len(detail) > _LONGEST_DETAIL:
-        detail = detail[: _LONGEST_DETAIL - 3] + "..."
+    detail = shortened(trial.detail, _LONGEST_DETAIL)
     tell(f"  {'failed: ' if trial.ending == 'failed' else ''}{detail}")

@@ -4,18 +4,20 @@ import shlex
 import statistics
 
 from tfdoctor.base.wording import figure, quote
+from tfdoctor.knowledge.variables import KERAS_BACKEND, ONEDNN_SWITCH
+from tfdoctor.model.threads import INTER_OP, INTRA_OP, OPENMP
 from tfdoctor.model.tuning import Trial, TuneResult
 from tfdoctor.report.findings import add_advice, add_unknown
 from tfdoctor.report.screen import Screen
 
 _SHORT_NAMES = {
-    "TF_NUM_INTRAOP_THREADS": "intra-op {}",
-    "TF_NUM_INTEROP_THREADS": "inter-op {}",
-    "OMP_NUM_THREADS": "OpenMP and BLAS {}",
-    "TF_ENABLE_ONEDNN_OPTS": "oneDNN {}",
+    INTRA_OP: "intra-op {}",
+    INTER_OP: "inter-op {}",
+    OPENMP: "OpenMP and BLAS {}",
+    ONEDNN_SWITCH: "oneDNN {}",
     "TF_XLA_FLAGS": "XLA",
     "CUDA_VISIBLE_DEVICES": "no GPU",
-    "KERAS_BACKEND": "Keras on {}",
+    KERAS_BACKEND: "Keras on {}",
 }
 
 

@@ -103,7 +103,7 @@ def _name_of(spot: Spot, trace: Trace) -> str:
 def summary(trace: Trace) -> list[str]:
     lines = [f"{_ending(trace.exit_status)} after {trace.seconds:,.1f} s."]
     if rank := trace.rank:
-        lead = "The table has all ranks; the rest is of" if trace.ranks else "This is"
+        lead = "The table has all ranks. The rest is about" if trace.ranks else "This is"
         lines.insert(0, f"{lead} rank {rank.number} of {rank.count}, on {rank.node}.")
     if moments := working_moments(trace) or list(trace.timeline):
         threads = max(moment.threads for moment in moments)
@@ -125,7 +125,7 @@ def verdict(trace: Trace) -> str:
     if reaches(trace.findings, Severity.WARNING):
         return f"{tally(trace.findings)}. Start here: {trace.findings[0].title}."
     if trace.framework:
-        return f"It ran {trace.framework} and not TensorFlow, so its inside was not judged."
+        return f"It ran {trace.framework} and not TensorFlow, so its code was not judged."
     if _next_step_is_ops(trace):
         return (
             "Most of the time is inside TensorFlow's ops, which were not judged. This times them:"

@@ -62,3 +62,24 @@ def test_a_target_that_is_given_wrongly_exits_2(arguments, message):
     outcome = invoke("check", *arguments)
     assert (outcome.code, outcome.stdout) == (2, "")
     assert message in outcome.stderr
+
+
+def test_a_flag_does_not_swallow_the_option_after_it():
+    trace = FIXTURES / "traces/crowded_pool.json"
+    assert "run.oversubscribed" in invoke("watch", "-v", "--trace", trace, trace).stdout
+
+
+def test_a_dash_is_standard_output_for_a_policy_too():
+    assert "[require]" in invoke("policy", "--snapshot", SNAPSHOT, "--output", "-").stdout
+
+
+def test_a_hostfile_is_not_dropped_in_silence():
+    Path("hosts").write_text("n1\n")
+    outcome = invoke("scale", "--launcher", "local", "--hostfile", "hosts")
+    assert (outcome.code, "--hostfile is for" in outcome.stderr) == (2, True)
+
+
+def test_a_marker_that_cannot_be_evaluated_keeps_its_line():
+    Path("r.txt").write_text('gym==0.15.4; os_name ~= "posix"\n')
+    outcome = invoke("plan", "-r", "r.txt", "--offline", "--snapshot", SNAPSHOT)
+    assert (outcome.code, "gym==0.15.4" in outcome.stdout) == (0, True)

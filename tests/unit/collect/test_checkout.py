@@ -111,3 +111,12 @@ def test_newer_syntax_sets_the_oldest_python():
 def test_whether_its_source_alone_will_do(arguments, must_be_built):
     packaging = checkout_of({"setup.py": f"setup(name='lab', {arguments})"}, "lab").packaging
     assert (packaging.name, packaging.must_be_built) == ("lab", must_be_built)
+
+
+def test_a_readme_in_any_language_gives_only_what_could_be_a_requirement():
+    readme = (
+        "- Instalación\n- TensorFlow版本1.14\n- Python 3.x.1\nkeras \uff12.\uff13\n- gym 0.15\n"
+    )
+    mentioned = checkout_of({"README.md": readme.encode()}).mentioned
+    assert "gym==0.15.*" in [wish.text for wish in mentioned.packages]
+    assert list(map(str, mentioned.pythons.values())) == ["==3.*"]

@@ -62,7 +62,7 @@ def marked_lines(source, name="Cell In[1]"):
         ),
         (
             AN_EPISODE,
-            "run the turns outside it",
+            "Run the loop outside the tape",
             "compiled = tf.function(policy, reduce_retracing=True)",
         ),
         ("while x.shape:\n    y = x + x  # here", "the whole loop", "@tf.function"),

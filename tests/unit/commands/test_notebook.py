@@ -13,6 +13,7 @@ import tfdoctor
         lambda: tfdoctor.check(timeout="9"),
         lambda: tfdoctor.check(timeout=float("inf")),
         lambda: tfdoctor.bench(only=["matmull"]),
+        lambda: tfdoctor.bench(only="model"),
     ],
 )
 def test_bad_arguments_raise_one_kind_of_error(call):

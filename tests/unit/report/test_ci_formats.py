@@ -1,11 +1,15 @@
 """JUnit, GitHub's annotations and Markdown, each read by someone else's parser."""
 
+import msgspec
 import pytest
 from junitparser import JUnitXml
 
 from tests.support.in_process import invoke
 from tests.support.runs import save
 from tests.support.snapshots import FIXTURES, HEALTHY, edit
+from tfdoctor.model.plans import Repair
+from tfdoctor.report import ci
+from tfdoctor.report.repair import repair_screen
 
 BROKEN = FIXTURES / "tf2.10-numpy2.json"
 
@@ -24,3 +28,10 @@ def test_markdown_hides_users_and_hosts():
     outcome = invoke("check", "--snapshot", save("s.json", snapshot), "--format", "markdown")
     assert "~/envs/x/bin/python" in outcome.stdout
     assert not any(name in outcome.stdout for name in ("ada", "grace", "big.example"))
+
+
+def test_markdown_of_a_repair_hides_them_too():
+    repair = msgspec.json.decode((FIXTURES / "repairs/gpflow-fix.json").read_bytes(), type=Repair)
+    remote = edit(repair, before__snapshot__via="ssh grace@big.example")
+    assert "grace" in repair_screen(remote).plain_text()
+    assert "grace" not in ci.render("markdown", remote, repair_screen(remote), "error")

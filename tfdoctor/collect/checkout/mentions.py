@@ -22,11 +22,13 @@ _PIP = re.compile(r"\bpip3?(?:\.\d+)? install ([^`&|;#]*)")
 _OPTIONS_WITH_A_VALUE = ("-r", "-e", "-c", "-f", "-i", "-t", "--index-url", "--find-links")
 _LINK = re.compile(r"\]\([^)]*\)|https?://\S+")
 _VERSIONED = re.compile(
-    r"(?i)\b(?P<name>[a-z][a-z_-]*[a-z]|h5py)[\s:(]{0,3}(?:version\s?)?"
-    r"(?P<sign>>=|≥|==?|~=|<=?|>)?\s?[vr]?(?P<version>\d+\.(?:\d+|x)(?:\.\d+)?)(?!\d)"
+    r"(?ai)\b(?P<name>[a-z][a-z_-]*[a-z]|h5py)[\s:(]{0,3}(?:version\s?)?"
+    r"(?P<sign>>=|≥|==?|~=|<=?|>)?\s?[vr]?(?P<version>\d+\.(?:x|\d+(?:\.\d+)?))(?!\d)"
     r"(?P<or_later>\+|\)? (?:or|and) (?:higher|later|above|newer|greater|up)\b)?"
 )
-_ITEM = re.compile(r"\s*(?:[-*+]|\d+\.)\s+([A-Za-z][\w.-]*[A-Za-z\d])\s*(?:$|[<>=(:]|v?\d)")
+_ITEM = re.compile(
+    r"\s*(?:[-*+]|\d+\.)\s+([A-Za-z][\w.-]*[A-Za-z\d])\s*(?:$|[<>=(:]|v?\d)", re.ASCII
+)
 _SHORT_NAMES = {"tf": "tensorflow", "tensorflow-gpu": "tensorflow", "tfp": "tensorflow-probability"}
 
 

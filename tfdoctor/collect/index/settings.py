@@ -34,7 +34,10 @@ class IndexSettings:
 
     def variables(self) -> dict[str, str]:
         """Not options: a URL may hold a password, which any user could read in `ps`."""
-        links = (link for link in self.words("find-links") if "://" in link or os.path.exists(link))
+        # uv runs in another folder, so a relative path would lead nowhere.
+        places = (own if "://" in own else os.path.abspath(own) for own in self.words("find-links"))
+        links = (link for link in places if "://" in link or os.path.exists(link))
+        cert, client_cert = self.by_name.get("cert"), self.by_name.get("client-cert")
         main, extras = self.by_name.get("index-url"), self.words("extra-index-url")
         values = {
             "UV_DEFAULT_INDEX": main,
@@ -44,8 +47,8 @@ class IndexSettings:
             "UV_INDEX_STRATEGY": "unsafe-best-match" if extras else None,
             "UV_FIND_LINKS": ",".join(links),
             "UV_INSECURE_HOST": " ".join(self.words("trusted-host")),
-            "SSL_CERT_FILE": self.by_name.get("cert"),
-            "SSL_CLIENT_CERT": self.by_name.get("client-cert"),
+            "SSL_CERT_FILE": cert and os.path.abspath(cert),
+            "SSL_CLIENT_CERT": client_cert and os.path.abspath(client_cert),
             "HTTPS_PROXY": self.by_name.get("proxy"),
         }
         return {name: value for name, value in values.items() if value}

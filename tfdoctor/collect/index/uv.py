@@ -15,8 +15,8 @@ from packaging.version import Version
 from uv import find_uv_bin
 
 from tfdoctor.base import toml
+from tfdoctor.base.signals import signals_ignored
 from tfdoctor.collect.index.settings import IndexSettings
-from tfdoctor.collect.installer import signals_ignored
 from tfdoctor.collect.target.child import Child
 from tfdoctor.model.packages import normalised
 from tfdoctor.model.resolving import IndexUnusable, NoSolution, Question, Upload
@@ -29,7 +29,7 @@ _PIN = re.compile(r"^([\w.-]+)==(\S+)", re.MULTILINE)
 _PRERELEASE = re.compile(r"(?i)tensorflow(?:\[.*\])? *[=>~<][^;!]*\d\.?(?:rc|a|b|dev)\d")
 _NO_NETWORK = re.compile(r"error sending request|Failed to fetch|Request failed after|Network conn")
 _UNREADABLE = re.compile(r"Metadata for `([\w.-]+)` \(v(\S+)\) could not be parsed")
-_FULL_DISK = re.compile(r"No space left on device|Disk quota exceeded|not enough space")
+FULL_DISK = re.compile(r"No space left on device|Disk quota exceeded|not enough space")
 # They would make uv change another environment, or answer another question than was asked.
 _MISLEADING = ("UV_PYTHON", "UV_SYSTEM_PYTHON", "UV_EXCLUDE_NEWER", "UV_OVERRIDE", "UV_RESOLUTION")
 
@@ -196,7 +196,7 @@ class Uv:
         status, said = _run([*words, "--quiet", "--color=never"], variables, limit)
         if status == 0:
             return None
-        if _FULL_DISK.search(said):
+        if FULL_DISK.search(said):
             raise IndexUnusable("the disk is full")
         if status is None:
             problem = f"uv had not finished after {limit:g} s"

@@ -10,7 +10,7 @@ from tfdoctor.collect.target import jobs
 from tfdoctor.collect.target.worker import Worker
 from tfdoctor.model.facts import known_or
 from tfdoctor.model.inventory import Installed, Inventory
-from tfdoctor.model.packages import Package, normalised
+from tfdoctor.model.packages import Package, name_in_entry, normalised
 
 SITE_FOLDERS = ("site-packages", "dist-packages")
 
@@ -29,7 +29,7 @@ class _Contents(msgspec.Struct):
 
     @property
     def name(self) -> str:
-        return normalised([*self.values("name"), self.entry.partition("-")[0]][0])
+        return normalised([*self.values("name"), name_in_entry(self.entry)][0])
 
 
 def probe_inventory(

@@ -10,13 +10,9 @@ from tfdoctor.collect.target import jobs
 from tfdoctor.collect.target.worker import Worker
 from tfdoctor.model.facts import Unknown, known_or
 from tfdoctor.model.live import SIGNALS_OF_A_DAMAGED_LIBRARY, Damage, Failure, Live
-from tfdoctor.model.packages import normalised
+from tfdoctor.model.packages import name_in_entry
 
 _MOST_FILES_KEPT = 200
-_PATH = re.compile(r"(?:/|\b[A-Za-z]:\\)[^\s:'\"(),]+")
-_QUOTED_MODULE = re.compile(
-    r"(?:module|named|from) '([\w.]+)'|^\w+: ([\w.]+) failed to import", re.MULTILINE
-)
 
 
 class _Owner(msgspec.Struct):
@@ -27,7 +23,7 @@ class _Owner(msgspec.Struct):
 
     @property
     def package(self) -> str:
-        return normalised(self.entry.partition("-")[0])
+        return name_in_entry(self.entry)
 
     def has(self, module: str) -> bool:
         return any(f"{module}.".startswith(f"{own}.") for own in self.modules)
@@ -40,9 +36,7 @@ def add_ownership(worker: Worker, live: Live) -> Live:
     failures = [failure for failure in failed if failure.how != "timed-out"]
     if not failures:
         return live
-    files = [
-        file for failure in failures for file in (*failure.files, *_PATH.findall(failure.story))
-    ]
+    files = [file for failure in failures for file in (*failure.files, *failure.paths)]
     owners = worker.ask(jobs.ownership.owners, list[_Owner], "the packages' files", files)
     if isinstance(owners, Unknown):
         return replace(live, damage=owners)
@@ -97,10 +91,11 @@ def _with_owners(failure: Failure, packages: Sequence[_Owner]) -> Failure:
     def owners(files: Sequence[str]) -> list[str]:
         return [owner.package for file in files for owner in packages if file in owner.owns]
 
-    modules = [first or second for first, second in _QUOTED_MODULE.findall(failure.story)]
-    by_module = [owner.package for module in modules for owner in packages if owner.has(module)]
+    by_module = [
+        owner.package for module in failure.modules for owner in packages if owner.has(module)
+    ]
     return replace(
         failure,
         owners=tuple(dict.fromkeys(owners(failure.files))),
-        named=tuple(dict.fromkeys(owners(_PATH.findall(failure.story)) + by_module)),
+        named=tuple(dict.fromkeys(owners(failure.paths) + by_module)),
     )

@@ -13,10 +13,6 @@ from tfdoctor.model.inventory import Inventory
 from tfdoctor.model.packages import normalised
 from tfdoctor.model.program import Frame, MissingModule, ProgramRun
 
-_PATH = re.compile(r"(?:/|\b[A-Za-z]:\\)[^\s:'\"(),]+")
-_QUOTED_MODULE = re.compile(
-    r"(?:module|named|from) '([\w.]+)'|^\w+: ([\w.]+) failed to import", re.M
-)
 _NO_MODULE = re.compile(r"No module named '?([\w.]+)")
 _ADVICE = re.compile(r"\binstall (?:-\S+ |the )*[`'\"]?(\w[\w.-]*\w)", re.IGNORECASE)
 
@@ -32,10 +28,9 @@ def attributed(run: ProgramRun, inventory: Inventory) -> ProgramRun:
     )
     if (failure := run.failure) is None:
         return run
-    modules = (first or second for first, second in _QUOTED_MODULE.findall(failure.story))
     named = [
-        *map(inventory.owner_of, modules),
-        *(_owner_of_file(path, inventory) for path in _PATH.findall(failure.story)),
+        *map(inventory.owner_of, failure.modules),
+        *(_owner_of_file(path, inventory) for path in failure.paths),
     ]
     owners = _known(frame.package for frame in reversed(stack))
     story = failure.story if failure.how == "raised" else failure.output

@@ -15,8 +15,8 @@ from msgspec.structs import replace
 
 from tfdoctor.base.errors import CannotStart
 from tfdoctor.base.privacy import scrub, scrub_command
+from tfdoctor.base.signals import signals_ignored
 from tfdoctor.base.wording import quote
-from tfdoctor.collect.installer import signals_ignored
 from tfdoctor.collect.program.hidden import hidden_ending, hidden_errors
 from tfdoctor.collect.program.output import Remarks, failure_in
 from tfdoctor.collect.program.witness import Redirection, Report, Witness

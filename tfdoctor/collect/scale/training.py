@@ -1,12 +1,11 @@
 """Starts the ranks of each training run, and collects their timings."""
 
-import functools
 import json
 import shutil
 import statistics
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +18,7 @@ from tfdoctor.collect.cluster.mpirun import Mpirun
 from tfdoctor.collect.cluster.slurm import refusal_in
 from tfdoctor.collect.cluster.slurm_ranks import SlurmRanks
 from tfdoctor.collect.cluster.slurm_state import reason_for_waiting
+from tfdoctor.collect.progress import Advance, Tell, at_share
 from tfdoctor.collect.target import jobs
 from tfdoctor.collect.target.bundle import worker_program
 from tfdoctor.collect.target.child import Child
@@ -68,13 +68,12 @@ class Training:
     limit: float
     queue_seconds: float = 0
     _device: str = ""
-    _tell: Callable[[str], None] = lambda doing: None
 
     def measure(
         self,
         counts: Sequence[int],
         strategies: Sequence[str],
-        advance: Callable[[str, float], None],
+        advance: Advance,
     ) -> tuple[ScaleResult, list[Series]]:
         """Where other strategies are named too, NCCL is left out unless they found a GPU."""
         all_series: list[Series] = []
@@ -84,10 +83,10 @@ class Training:
             runs, failures = [], []
             for done, workers in enumerate(counts):
                 share = (number + done / len(counts)) / len(strategies)
-                self._tell = functools.partial(_at, advance, share)
-                self._tell(f"Training with {STRATEGIES[strategy]} on {count(workers, 'worker')}")
+                tell = at_share(advance, share)
+                tell(f"Training with {STRATEGIES[strategy]} on {count(workers, 'worker')}")
                 try:
-                    runs.append(self._run(strategy, workers))
+                    runs.append(self._run(strategy, workers, tell))
                 except _RunFailed as error:
                     failures.append(
                         FailedRun(workers, str(error), not isinstance(error, _NotStarted))
@@ -105,8 +104,8 @@ class Training:
         )
         return result, all_series
 
-    def _run(self, strategy: str, workers: int) -> ScaleRun:
-        ranks = self._ranks(strategy, workers)
+    def _run(self, strategy: str, workers: int, tell: Tell) -> ScaleRun:
+        ranks = self._ranks(strategy, workers, tell)
         checksums = [rank.checksum for rank in ranks]
         if not max(checksums) - min(checksums) <= _SAME_WEIGHTS * max(checksums):
             raise _RunFailed(
@@ -129,7 +128,7 @@ class Training:
             places=places,
         )
 
-    def _ranks(self, strategy: str, workers: int) -> list[_Rank]:
+    def _ranks(self, strategy: str, workers: int, tell: Tell) -> list[_Rank]:
         # Other nodes and containers see the current folder, and seldom this machine's /tmp.
         is_remote = self.launcher is not None or len(self.python) > 1
         try:
@@ -146,7 +145,7 @@ class Training:
                 children.append(Child(command))
                 children[-1].close_input()
             if isinstance(self.launcher, SlurmRanks):
-                self._wait_in_the_queue(children[0], folder)
+                self._wait_in_the_queue(children[0], folder, tell)
             return self._collect(children, [folder / f"result-{rank}" for rank in range(workers)])
         except OSError as error:
             raise _RunFailed(f"It did not start: {error}.") from None
@@ -166,14 +165,14 @@ class Training:
         rank = [str(script), json.dumps(settings)]
         if self.launcher is not None:
             script_line = _UNDER_MPIRUN if isinstance(self.launcher, Mpirun) else _UNDER_SRUN
-            shell = ["sh", "-c", script_line, "sh"]
+            shell = ["/bin/sh", "-c", script_line, "sh"]  # Under --export=NONE there is no PATH.
             return [[*self.launcher.ranks(workers), *shell, *self.python, *rank]]
         if strategy == "horovod":
             launch = ["-m", "horovod.runner.launch", "-np", str(workers), self.python[-1]]
             return [[*self.python, *launch, *rank]]
         return [[*self.python, *rank, f"rank={number}"] for number in range(workers)]
 
-    def _wait_in_the_queue(self, srun: Child, folder: Path) -> None:
+    def _wait_in_the_queue(self, srun: Child, folder: Path, tell: Tell) -> None:
         """Until the job has its nodes, so that the wait does not count against the run's limit."""
         start, next_poll, reason = time.monotonic(), 0.0, None
         while srun.exit_status() is None and not any(folder.glob("address-*")):
@@ -188,7 +187,7 @@ class Training:
                 if reason and reason.startswith("Partition"):
                     raise _NotStarted(f"Slurm would never start it: {reason}.")
                 if reason != earlier:
-                    self._tell(f"Waiting in Slurm's queue ({reason})")
+                    tell(f"Waiting in Slurm's queue ({reason})")
             if is_queued and waited > self.queue_seconds:
                 raise _NotStarted(f"It was still in Slurm's queue after {waited:.0f} s ({reason}).")
             time.sleep(_POLL_SECONDS)
@@ -228,7 +227,3 @@ def _last_words(child: Child, folder: Path) -> str:
     own = [line for line in lines if not line.startswith(("srun: ", "Traceback "))] or lines
     said = " ".join(list(dict.fromkeys(own))[-3:])
     return f"It ended with status {child.exit_status()}. {said}"
-
-
-def _at(advance: Callable[[str, float], None], share: float, doing: str) -> None:
-    advance(doing, share)

@@ -160,6 +160,11 @@ class Worker(contextlib.AbstractContextManager["Worker"]):
             return self._connection
 
 
+def quiet_worker(python: str) -> Worker:
+    """In a local Python, with the usual limits, and without a word on what it waits for."""
+    return Worker(Target((python,)), Limits(), lambda *_: None)
+
+
 def _complaint(name: str, failure: Failure, behind_prefix: bool) -> str:
     if TOO_OLD in failure.output:
         version = failure.output.partition(TOO_OLD)[2].partition("\n")[0]

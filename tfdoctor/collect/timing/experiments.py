@@ -7,8 +7,9 @@ from pathlib import PurePath
 
 from msgspec.structs import replace
 
+from tfdoctor.collect.progress import Advance
 from tfdoctor.collect.timing.plan import TimingPlan
-from tfdoctor.collect.timing.runner import Advance, Runner
+from tfdoctor.collect.timing.runner import Runner
 from tfdoctor.collect.timing.search import Search, thread_axes
 from tfdoctor.collect.timing.worker_pool import WorkerPool, slots_of
 from tfdoctor.knowledge.workloads import WORKLOADS

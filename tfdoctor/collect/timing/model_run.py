@@ -1,18 +1,18 @@
 """Times each task of the user's model."""
 
-import functools
 import math
 import time
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from tfdoctor.collect.progress import Advance, at_share
 from tfdoctor.collect.timing.experiments import why_no_more_processes
 from tfdoctor.collect.timing.model_axes import ModelAxes, devices_for_a_model
 from tfdoctor.collect.timing.model_cases import ModelCases
 from tfdoctor.collect.timing.model_search import ModelSearch
 from tfdoctor.collect.timing.plan import Effort
-from tfdoctor.collect.timing.runner import Advance, Runner
+from tfdoctor.collect.timing.runner import Runner
 from tfdoctor.collect.timing.worker_pool import Slot
 from tfdoctor.model.findings import Unchecked
 from tfdoctor.model.measurements import ModelRun, Outcome, Setting
@@ -54,7 +54,7 @@ class ModelTiming:
                 runner.left_out.append(Unchecked(task, "time ran out; --full allows more"))
                 continue
             deadline = now + (end - now) / (len(facts.tasks) - done)
-            tell = functools.partial(_at, advance, share)
+            tell = at_share(advance, share)
             if outcome := ModelSearch(task, axes, self._cases, runner, deadline, tell).outcome():
                 self.result = replace(self.result, outcomes=(*self.result.outcomes, outcome))
         if why_not or self._effort == "quick":
@@ -70,7 +70,3 @@ class ModelTiming:
             replace(outcome, memory_mib=on_host, gpu_memory_mib=on_gpu)
             for outcome, (on_host, on_gpu) in zip(outcomes, needs, strict=True)
         )
-
-
-def _at(advance: Advance, share: float, label: str) -> None:
-    advance(label, share)

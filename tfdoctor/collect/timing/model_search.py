@@ -2,11 +2,12 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from tfdoctor.collect.progress import Tell
 from tfdoctor.collect.timing.model_axes import ModelAxes, devices_for_a_model, value_on
 from tfdoctor.collect.timing.model_cases import ModelCases
 from tfdoctor.collect.timing.plan import free_mib
@@ -37,7 +38,7 @@ class ModelSearch:
     cases: ModelCases
     runner: Runner
     deadline: float
-    advance: Callable[[str], None]
+    advance: Tell
     _tried: list[Axis] = field(default_factory=list)
     # The speed of each value that was tried, over that of the usual one.
     _worth: dict[tuple[str, Axis, object], float] = field(default_factory=dict)

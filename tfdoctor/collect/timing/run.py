@@ -6,11 +6,12 @@ from msgspec.structs import replace
 
 from tfdoctor.collect.probes.live import LiveTensorFlow
 from tfdoctor.collect.probes.snapshot import take_snapshot
+from tfdoctor.collect.progress import Advance
 from tfdoctor.collect.target.worker import Worker
 from tfdoctor.collect.timing.experiments import Experiments
 from tfdoctor.collect.timing.model_run import ModelTiming
 from tfdoctor.collect.timing.plan import Effort, free_mib, plan_run
-from tfdoctor.collect.timing.runner import Advance, Runner
+from tfdoctor.collect.timing.runner import Runner
 from tfdoctor.collect.timing.worker_pool import WorkerPool
 from tfdoctor.knowledge.matrix.load import shipped_matrix
 from tfdoctor.knowledge.matrix.query import Matrix

@@ -10,6 +10,7 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from tfdoctor.base.threads import side_by_side
+from tfdoctor.collect.progress import Advance
 from tfdoctor.collect.target import jobs
 from tfdoctor.collect.target.connection import Connection, JobFailed
 from tfdoctor.collect.target.worker import Worker
@@ -20,8 +21,6 @@ from tfdoctor.model.findings import Unchecked
 from tfdoctor.model.live import Failure
 from tfdoctor.model.measurements import Case, FailedCase, Measurement
 from tfdoctor.model.speed import running_median
-
-Advance = Callable[[str, float], None]  # What comes next, and the share that is done.
 
 _CALIBRATION_GROWTH = 8
 _MOST_ROUNDS = 96

@@ -15,8 +15,7 @@ from tfdoctor.collect.probes.live import LiveTensorFlow
 from tfdoctor.collect.probes.snapshot import take_snapshot
 from tfdoctor.collect.program.attribution import attributed
 from tfdoctor.collect.program.running import Launch, run_program
-from tfdoctor.collect.target.locate import Target
-from tfdoctor.collect.target.worker import Limits, Worker
+from tfdoctor.collect.target.worker import quiet_worker
 from tfdoctor.collect.trials.new_environment import NewEnvironment
 from tfdoctor.collect.trials.record import NOT_REDIRECTED, TrialRecord, run_in
 from tfdoctor.collect.trials.runner import Runner, Substitute
@@ -71,7 +70,7 @@ class FreshLaboratory:
         return result
 
     def examine(self, environment: NewEnvironment, *, quick: bool) -> Snapshot:
-        with _worker_in(environment) as worker:
+        with quiet_worker(str(environment.python)) as worker:
             return take_snapshot(LiveTensorFlow(worker), self.matrix, quick=quick)
 
     def drives_gpu(self, snapshot: Snapshot) -> bool:
@@ -109,7 +108,7 @@ class FreshLaboratory:
                 "itself, or the package that has the program with --with PACKAGE"
             ) from None
         snapshot = self.examine(environment, quick=True)
-        with _worker_in(environment) as worker:
+        with quiet_worker(str(environment.python)) as worker:
             packages = known_or(snapshot.environment.packages, ())
             inventory = probe_inventory(worker, packages, markers_of(snapshot))
         run = attributed(run, inventory)
@@ -121,7 +120,3 @@ class FreshLaboratory:
             return folder
         self.copy.renew()
         return Path(self.copy.moved(os.path.realpath(folder)))
-
-
-def _worker_in(environment: NewEnvironment) -> Worker:
-    return Worker(Target((str(environment.python),)), Limits(), lambda *_: None)

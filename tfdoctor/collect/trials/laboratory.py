@@ -12,8 +12,7 @@ from tfdoctor.collect.probes.live import LiveTensorFlow
 from tfdoctor.collect.probes.packages import probe_packages
 from tfdoctor.collect.probes.snapshot import take_snapshot
 from tfdoctor.collect.program.attribution import attributed
-from tfdoctor.collect.target.locate import Target
-from tfdoctor.collect.target.worker import Limits, Worker
+from tfdoctor.collect.target.worker import quiet_worker
 from tfdoctor.collect.trials.pythons import installed_pythons
 from tfdoctor.collect.trials.record import TrialRecord, run_in
 from tfdoctor.collect.trials.runner import Runner, Substitute
@@ -72,7 +71,7 @@ class ScratchLaboratory:
             raise CannotTry(quote(str(error))) from None
 
     def _examined(self, run: ProgramRun, cure: Cure, scratch: ScratchEnvironment) -> Result:
-        with Worker(Target((str(scratch.python),)), Limits(), lambda *_: None) as worker:
+        with quiet_worker(str(scratch.python)) as worker:
             packages = known_or(probe_packages(worker)[0], ())
             own = [package for package in packages if package.location not in self._site_folders]
             inventory = probe_inventory(worker, own, self.inventory.markers)

@@ -9,9 +9,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tfdoctor.base.errors import BadInput
+from tfdoctor.base.signals import signals_ignored
 from tfdoctor.base.wording import quote
+from tfdoctor.collect.file_trees import remove
 from tfdoctor.collect.index.uv import Uv
-from tfdoctor.collect.installer import InstallerFailed, run_installer, signals_ignored
+from tfdoctor.collect.installer import InstallerFailed, run_installer
 from tfdoctor.model.cures import CannotTry, Cure, DoesNotBuild
 from tfdoctor.model.packages import normalised
 from tfdoctor.model.resolving import NoSolution
@@ -150,10 +152,7 @@ class NewEnvironment:
 
     def _empty(self, *spared: str) -> None:
         for path in (path for path in self.prefix.iterdir() if path.name not in spared):
-            if path.is_dir() and not path.is_symlink():
-                shutil.rmtree(path)
-            else:
-                path.unlink()
+            remove(path)
 
 
 def _as_line(wheel: Path) -> str:

@@ -36,6 +36,9 @@ def _can_make_an_environment(python: str) -> bool:
     command = [python, "-I", "-c", "import ensurepip, venv"]
     log_command(command)
     try:
-        return not subprocess.run(command, capture_output=True, timeout=_LIMIT_SECONDS).returncode
+        done = subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_LIMIT_SECONDS
+        )
+        return not done.returncode
     except (OSError, subprocess.TimeoutExpired):
         return False

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tfdoctor.base.errors import CannotStart
 from tfdoctor.base.wording import quote
+from tfdoctor.collect.index.uv import FULL_DISK
 from tfdoctor.collect.trials.runner import Runner, Substitute
 from tfdoctor.model.cures import CannotTry, Cure, Result, SearchOver
 from tfdoctor.model.plans import Trial
@@ -60,7 +61,7 @@ def run_in(
     prefix = substitute.python.parents[1]
     if run.prefix is None or os.path.realpath(run.prefix) != os.path.realpath(prefix):
         raise CannotTry(NOT_REDIRECTED)
-    if run.failure and "No space left on device" in run.failure.story:
+    if run.failure and FULL_DISK.search(run.failure.story):
         raise OSError(errno.ENOSPC, "")
     return run
 

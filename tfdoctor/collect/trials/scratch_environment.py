@@ -14,7 +14,7 @@ from tfdoctor.collect.file_trees import mirror
 from tfdoctor.collect.index.uv import Uv
 from tfdoctor.collect.program.witness import START_LINE
 from tfdoctor.model.environment import Python
-from tfdoctor.model.packages import normalised
+from tfdoctor.model.packages import name_in_entry
 
 _SCRIPTS = "Scripts" if os.name == "nt" else "bin"
 _LARGEST_SCRIPT_BYTES = 1 << 20
@@ -98,4 +98,4 @@ def _merge(source: Path, site: Path) -> None:
 
 def _distributions(names: Iterable[str]) -> Iterable[str]:
     records = (name for name in names if name.endswith((".dist-info", ".egg-info")))
-    return (normalised(name.partition("-")[0]) for name in records)
+    return map(name_in_entry, records)

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from tfdoctor.collect.progress import Advance
 from tfdoctor.collect.timing.search import Search
 from tfdoctor.collect.tune.knobs import AS_IT_IS, Adjustment, Knobs, Point, combined
 from tfdoctor.collect.tune.runs import Goal, RanOutOfTime, RunFailed
@@ -25,7 +26,7 @@ class Tuner:
     goal: Goal
     budget: float  # What the first run has left of it.
     usual_seconds: float  # Of a run as it is.
-    advance: Callable[[str, float], None] = lambda *_: None
+    advance: Advance = lambda *_: None
     clock: Callable[[], float] = time.monotonic
 
     values: dict[Adjustment, list[float]] = field(default_factory=dict)

@@ -12,8 +12,7 @@ from tfdoctor.base.threads import start_thread
 from tfdoctor.collect.probes.machine import probe_gpus, probe_machine
 from tfdoctor.collect.probes.schedulers import granted_memory_mib
 from tfdoctor.collect.target import jobs
-from tfdoctor.collect.target.locate import Target
-from tfdoctor.collect.target.worker import Limits, Worker
+from tfdoctor.collect.target.worker import quiet_worker
 from tfdoctor.model.allocation import Allocation
 from tfdoctor.model.facts import NotKnown, Unknown, known_or
 from tfdoctor.model.gpus import Gpu, Load, selected_gpus
@@ -32,7 +31,7 @@ class MachineWatch:
         self._wants_peak = wants_peak
         self._gflops_of_a_cpu: float | None = None
         self._is_over = threading.Event()
-        self._worker = Worker(Target((sys.executable,)), Limits(), lambda *_: None)
+        self._worker = quiet_worker(sys.executable)
         start_thread(self._follow)
 
     @property

@@ -46,7 +46,7 @@ def _parsed(name: str, cells: Mapping[str, str]) -> "_File | None":
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Of old escapes in the user's strings.
             return _File(ast.parse(without_magics(text) if name in cells else text))
-    except (BadInput, SyntaxError, ValueError, RecursionError):
+    except (BadInput, SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 
 

@@ -6,10 +6,10 @@ from tfdoctor.base.wording import capitalised, figure, listing, quote, times
 from tfdoctor.diagnose.bench import BenchResult, Matrix, Problem, Remedy, Severity, rule
 from tfdoctor.diagnose.bench.conditions import ran_out_of_memory
 from tfdoctor.diagnose.bench.set_up import change_in_words, lines_for
-from tfdoctor.model.bench_figures import select
+from tfdoctor.model.bench_figures import measurement_of, select
 from tfdoctor.model.live import Failure, failure_evidence
 from tfdoctor.model.measurements import AXIS_NAMES, Measurement, Outcome
-from tfdoctor.model.model_figures import confirmed_gain, measurement_of, size_in_words
+from tfdoctor.model.model_figures import confirmed_gain, size_in_words
 from tfdoctor.model.users_model import MODEL, STEP, TRAINING, ModelFacts
 
 _GIVE_EXAMPLES = (

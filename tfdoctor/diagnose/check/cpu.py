@@ -127,7 +127,12 @@ def slow_clock(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         command += ["--max", f"{top}MHz"]
     if held <= _CAPPED_SHARE * top:
         title = f"The CPU is held at {held:,} of {top:,} MHz"
-        yield Problem(title, [why], ["governor"], Run("Lift that, until the next boot.", command))
+        yield Problem(
+            title,
+            [why],
+            ["governor"],
+            Run("Remove the frequency limit. It returns at the next boot.", command),
+        )
 
 
 @rule("cpu.processor-groups", Severity.WARNING, checks="Windows' processor groups")
@@ -145,7 +150,9 @@ def processor_groups(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     if any(windows.build >= first_build for windows in known(environment.windows)):
         if INTRA_OP in environment.variables:
             return
-        fix = SetVariables("For large ops, give it them all.", {INTRA_OP: str(sum(groups))})
+        fix = SetVariables(
+            "For large ops, let TensorFlow use all CPUs.", {INTRA_OP: str(sum(groups))}
+        )
     yield Problem(
         title=f"TensorFlow uses {groups[0]} of these {sum(groups)} CPUs",
         evidence=[

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from tfdoctor.base.wording import node_names
 from tfdoctor.diagnose.bench.users_model import model_unusable
+from tfdoctor.diagnose.check.cpu import ended_by
 from tfdoctor.diagnose.cluster import RULES
 from tfdoctor.diagnose.cluster.fleet import Facts, Fleet
 from tfdoctor.diagnose.cluster.speeds import speeds_not_judged
@@ -95,7 +96,7 @@ class Merger:
 def _as_the_whole_node(snapshot: Snapshot) -> Snapshot:
     """Without the limits of the job that looked, unless those may be why a step was killed."""
     allocation, cpus = snapshot.allocation, snapshot.machine.cpu.logical
-    if allocation.job is None or not cpus or _was_killed(snapshot):
+    if allocation.job is None or not cpus or ended_by("SIGKILL", snapshot):
         return snapshot
     whole = replace(
         allocation,
@@ -108,11 +109,6 @@ def _as_the_whole_node(snapshot: Snapshot) -> Snapshot:
         memory_mib=None,
     )
     return replace(snapshot, allocation=whole)
-
-
-def _was_killed(snapshot: Snapshot) -> bool:
-    failures = snapshot.environment.live.failures.values()
-    return any(failure.signal == "SIGKILL" for failure in failures)
 
 
 def _is_about_the_node(finding: Finding) -> bool:

@@ -108,7 +108,7 @@ def cpu_count(pair: RunPair, matrix: Matrix) -> Iterator[Problem]:
         evidence.append(f"In large ops, {pair.speed(ratio)}.")
     elif large_ops:
         evidence.append("Large ops are not clearly different.")
-    fix = Remedy("Give the held run more CPUs.") if len(culprits) > 1 else NOTHING
+    fix = Remedy("Give more CPUs to the run that was limited.") if len(culprits) > 1 else NOTHING
     title = f"{pair.name} could use {count(int(theirs or 0), 'CPU')}, and A {ours}"
     yield Problem(title, evidence, list(dict.fromkeys(culprits)), fix)
 
@@ -125,7 +125,9 @@ def versions(pair: RunPair, matrix: Matrix) -> Iterator[Problem]:
             f"{pair.name} ran other versions of {listing(culprits)}",
             _with_effects(pair, lines) if is_alone else lines,
             culprits,
-            NOTHING if is_alone else Remedy("Use the same ones, to tell them from the machines."),
+            NOTHING
+            if is_alone
+            else Remedy("Run both with the same versions, to compare only the machines."),
         )
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tfdoctor.diagnose.compare import RunPair
+from tfdoctor.model.bench_figures import measurement_of
 from tfdoctor.model.measurements import BenchResult, Measurement, Outcome
-from tfdoctor.model.model_figures import advised, measurement_of
+from tfdoctor.model.model_figures import advised
 from tfdoctor.model.users_model import ModelFacts
 
 

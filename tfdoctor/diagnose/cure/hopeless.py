@@ -23,6 +23,10 @@ _REASONS = {
 _ONCE_STANDARD = ("imp", "asyncore", "asynchat", "cgi", "imghdr", "audioop", "pipes", "lib2to3")
 
 
+def is_standard(module: str) -> bool:
+    return module.partition(".")[0] in (*sys.stdlib_module_names, *_ONCE_STANDARD)
+
+
 def why_no_install_helps(run: ProgramRun, versions: Mapping[str, str]) -> str | None:
     if run.ending == "idle":
         return f"the command sits idle: it had done no work for a while after {run.seconds:.0f} s"
@@ -38,8 +42,7 @@ def why_no_install_helps(run: ProgramRun, versions: Mapping[str, str]) -> str | 
     module = missing_module(run, failure)
     if module is None or not run.stack or not run.stack[-1].is_users:
         return None
-    is_standard = module.partition(".")[0] in (*sys.stdlib_module_names, *_ONCE_STANDARD)
-    if is_standard or any(missing.requirement for missing in run.missing):
+    if is_standard(module) or any(missing.requirement for missing in run.missing):
         return None
     return (
         f"your code imports {module}, and nothing says which package supplies it. tfdoctor "

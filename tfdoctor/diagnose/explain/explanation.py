@@ -51,7 +51,7 @@ def findings_in(text: str, matrix: Matrix, shell: Shell | None) -> tuple[Finding
 
 def _shell_for(is_from_windows: bool, own: Shell | None) -> Shell:
     """The user's own, unless the log is from another kind of system than that shell is for."""
-    is_for_windows = own in (Shell.CMD, Shell.POWERSHELL)
+    is_for_windows = own is not None and own.is_for_windows
     return own if own and is_for_windows == is_from_windows else Shell.of(is_from_windows)
 
 

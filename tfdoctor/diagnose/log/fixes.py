@@ -14,7 +14,7 @@ from tfdoctor.diagnose.remedies import CREATE, Install, Remedy
 from tfdoctor.diagnose.rules import Trait
 from tfdoctor.diagnose.safe_install import install_keeping_tensorflow
 from tfdoctor.knowledge.matrix.query import Matrix
-from tfdoctor.model.facts import NotKnown
+from tfdoctor.model.facts import NotKnown, known_or
 from tfdoctor.model.findings import Fix
 from tfdoctor.model.snapshot import Snapshot
 
@@ -55,7 +55,7 @@ def _in_a_new_environment(cause: Cause, shell: Shell) -> list[str]:
         python = f"conda run --name {name} python"
     else:
         making = f"uv venv --seed --python {cause.new_python} {name}"
-        is_windows = shell in (Shell.CMD, Shell.POWERSHELL)
+        is_windows = shell.is_for_windows
         python = rf".\{name}\Scripts\python" if is_windows else f"{name}/bin/python"
     installing = [f"{python} -m pip install {_quoted(cause.install)}"] if cause.install else []
     return [making, *installing]
@@ -117,9 +117,12 @@ def _install(summary: str, texts: list[str], snapshot: Snapshot, matrix: Matrix)
     plain = Install(summary, Change(texts))
     if any(requirement.name == "tensorflow" for requirement in requirements):
         # Another distribution beside it would share its folder.
-        is_cpu_only = "tensorflow-cpu" in snapshot.environment.versions
-        name = "tensorflow-cpu" if is_cpu_only else "tensorflow"
-        texts = [re.sub(r"^tensorflow(?=[<>=])", name, text) for text in texts]
+        packages = known_or(snapshot.environment.packages, ())
+        cpu_only = [package for package in packages if package.name == "tensorflow-cpu"]
+        if cpu_only and any(requirement.extras for requirement in requirements):
+            return Install(summary, Change(texts, remove=cpu_only)).as_fix(snapshot)
+        name = "tensorflow-cpu" if cpu_only else "tensorflow"
+        texts = [re.sub(r"^tensorflow(?=[<>=]|$)", name, text) for text in texts]
         return Install(summary, Change(texts)).as_fix(snapshot)
     wanted = {requirement.name: requirement.specifier for requirement in requirements}
     try:

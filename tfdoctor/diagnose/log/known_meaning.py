@@ -29,7 +29,7 @@ def with_known_meaning(
         evidence=[*problem.evidence, f"{cause.title}.", *cause.evidence],
         culprits=list(dict.fromkeys([*cause.culprits, *problem.culprits])),
         # Not an Install: `tfdoctor fix` carries out only what a rule has verified.
-        fix=Remedy(fix.summary, lines=fix.commands),
+        fix=Remedy(fix.summary, lines=fix.commands, code=fix.code),
     )
 
 

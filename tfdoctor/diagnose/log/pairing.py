@@ -1,7 +1,7 @@
 """The release of a companion, above all of tf-keras, that goes with the log's TensorFlow."""
 
 from tfdoctor.diagnose.log.causes import Cause, Context
-from tfdoctor.knowledge.matrix.query import minor
+from tfdoctor.knowledge.matrix.query import minor, paired_versions
 
 UNPINNED_TF_KERAS = " Pin tf-keras to your TensorFlow's minor version, or pip upgrades TensorFlow."
 
@@ -13,7 +13,10 @@ def paired(package: str, context: Context) -> str | None:
         return None
     if companion.same_minor is not None and tensorflow in companion.same_minor:
         return f"{package}=={minor(tensorflow)}.*"
-    pairs = [pair.versions for pair in companion.pairs if tensorflow in pair.tensorflow]
+    if python := context.python_version:
+        pairs = paired_versions(companion, tensorflow, python, None)
+    else:
+        pairs = [pair.versions for pair in companion.pairs if tensorflow in pair.tensorflow]
     return f"{package}{pairs[0]}" if pairs else None
 
 

@@ -11,7 +11,7 @@ from packaging.version import Version
 from tfdoctor.diagnose.names.asking import Ask, Way
 from tfdoctor.diagnose.names.installed import Installed, keras_of
 from tfdoctor.knowledge.names.history import History, of_name, spelled_alike
-from tfdoctor.knowledge.names.libraries import PYTHON, Library, Release, Releases
+from tfdoctor.knowledge.names.libraries import PYTHON, TENSORFLOW_FAMILY, Library, Release, Releases
 from tfdoctor.knowledge.names.spelling import is_public
 
 _ABOUT_KERAS = re.compile(r"(?:tensorflow\.(?:compat\.v\d\.|python\.)?)?keras\b")
@@ -126,7 +126,7 @@ def _is_in_every_build(ask: Ask, library: Library, installed: Installed) -> bool
     """The index is from Linux's wheels, and does not hold compat within compat."""
     if installed.is_newer_than(library) or ask.module.count("compat") > 1:
         return False
-    if library.name in ("tensorflow", "keras", "tf-keras", "tensorflow-probability"):
+    if library.name in TENSORFLOW_FAMILY:
         return not re.search(r"tensorrt|tpu|nccl|contrib", ask.path)
     is_known = installed.version_of(library) is not None
     return library.name == PYTHON or (is_known and ask.way is Way.IMPORT)
@@ -195,7 +195,7 @@ def _why_nowhere(history: History, installed: Installed) -> Why:
     library = history.library
     version = installed.version_of(library)
     is_in_the_index = version is not None and library.release_of(version) is not None
-    is_whole = library.name in ("tensorflow", "keras", "tf-keras", "tensorflow-probability")
+    is_whole = library.name in TENSORFLOW_FAMILY
     if is_whole and is_public(history.name) and (is_in_the_index or spelled_alike(history)):
         return Why.MISSPELT
     return Why.NOWHERE

@@ -10,7 +10,7 @@ from packaging.version import Version
 from tfdoctor.diagnose.fitting import limits_for, resolve_within
 from tfdoctor.diagnose.wheel_resolver import WheelResolver, has_a_wheel
 from tfdoctor.knowledge.matrix.query import Matrix
-from tfdoctor.model.resolving import NoSolution, Question, Resolver
+from tfdoctor.model.resolving import NoSolution, Question, Resolver, any_patch
 from tfdoctor.model.wishes import Wish
 
 
@@ -47,7 +47,7 @@ class Asker:
 
 def older_python_with_a_wheel(requirement: str, python: str, resolver: Resolver) -> str | None:
     for minor in range(Version(python).minor - 1, 5, -1):
-        if has_a_wheel(requirement, f"3.{minor}.99", resolver):
+        if has_a_wheel(requirement, any_patch(f"3.{minor}"), resolver):
             return f"3.{minor}"
     return None
 

@@ -15,7 +15,7 @@ from tfdoctor.diagnose.fitting import keras_2_of, limits_for
 from tfdoctor.diagnose.plan import RULES, Choice, Problem, Remedy, Severity
 from tfdoctor.diagnose.plan.folder import on_its_names
 from tfdoctor.diagnose.remedies import CREATE, Install
-from tfdoctor.diagnose.revival.calendar import any_patch, of_series
+from tfdoctor.diagnose.revival.calendar import of_series
 from tfdoctor.diagnose.revival.claims import Claims
 from tfdoctor.diagnose.revival.reasons import departures, for_the_first
 from tfdoctor.diagnose.revival.settling import Settler
@@ -24,7 +24,7 @@ from tfdoctor.diagnose.wheel_resolver import has_a_wheel
 from tfdoctor.knowledge.matrix.solve import as_requirements
 from tfdoctor.model.findings import Finding, Unchecked
 from tfdoctor.model.plans import Plan
-from tfdoctor.model.resolving import NoIndex, NoSolution
+from tfdoctor.model.resolving import NoIndex, NoSolution, any_patch
 from tfdoctor.model.snapshot import Snapshot
 
 _CANDIDATE = RULES.declare(

@@ -17,7 +17,7 @@ from tfdoctor.diagnose.wheel_resolver import has_a_wheel
 from tfdoctor.knowledge.matrix.query import minor
 from tfdoctor.model.packages import normalised
 from tfdoctor.model.requirements import lowest
-from tfdoctor.model.resolving import NoSolution
+from tfdoctor.model.resolving import NoSolution, any_patch
 from tfdoctor.model.wishes import Wish
 
 _MOST_CONFLICTS = 5
@@ -154,12 +154,14 @@ def _python_that_fits(wishes: Sequence[Wish], asker: Asker) -> Version | None:
     known = {python for each in wheels for python in each.python if python >= _OLDEST_PYTHON}
 
     def unlikeliness(python: Version) -> tuple[bool, int, Version]:
-        is_asked_for = all(versions.contains(f"{python}.99") for versions in asker.wanted_pythons)
+        is_asked_for = all(
+            versions.contains(any_patch(str(python))) for versions in asker.wanted_pythons
+        )
         return not is_asked_for, abs(python.minor - own.minor), python
 
     fitting = None
     for python in sorted(known - {minor(own)}, key=unlikeliness):
-        there = replace(asker, python=f"{python}.99")
+        there = replace(asker, python=any_patch(str(python)))
         if there.can_meet(wishes):
             if not _misses_a_wheel(wishes, there):
                 return python

@@ -7,6 +7,7 @@ from tfdoctor.diagnose.engine import new_finding
 from tfdoctor.diagnose.names.project import Demand, Fit, ProjectFit
 from tfdoctor.diagnose.plan import RULES, Problem, Remedy, Severity
 from tfdoctor.knowledge.names.history import of_name, spelled_alike
+from tfdoctor.knowledge.names.libraries import TENSORFLOW_FAMILY
 from tfdoctor.knowledge.names.spelling import as_written
 from tfdoctor.model.findings import Finding
 from tfdoctor.model.project_code import ProjectCode
@@ -31,7 +32,6 @@ _NO_SUCH_NAME = RULES.declare(
     Remedy("Correct that line, unless it is for a release from outside the index."),
 )
 _MOST_NAMED = 3
-_ON_TENSORFLOW = ("tensorflow", "keras", "tf-keras", "tensorflow-probability")
 
 
 def on_its_names(fit: ProjectFit, code: ProjectCode) -> list[Finding]:
@@ -44,7 +44,7 @@ def _is_worth_telling(name: str, own: Fit, fit: ProjectFit) -> bool:
     """Of the others, only a limit that a new install would meet."""
     if name == "keras":
         return bool(own.unmet) and not fit.fits["tensorflow"].unmet
-    return name in _ON_TENSORFLOW or bool(own.unmet) or own.beyond(1) is not None
+    return name in TENSORFLOW_FAMILY or bool(own.unmet) or own.beyond(1) is not None
 
 
 def _finding(fit: Fit, code: ProjectCode) -> Finding:
@@ -66,9 +66,8 @@ def _finding(fit: Fit, code: ProjectCode) -> Finding:
 
 
 def _some(demands: Sequence[Demand]) -> str:
-    named = [f"{as_written(own.name)} ({own.place}{_moved(own)})" for own in demands[:_MOST_NAMED]]
-    more = len(demands) - len(named)
-    return listing([*named, f"{more} more"] if more else named)
+    named = [f"{as_written(own.name)} ({own.place}{_moved(own)})" for own in demands]
+    return listing(named, _MOST_NAMED)
 
 
 def _moved(demand: Demand) -> str:
@@ -77,7 +76,7 @@ def _moved(demand: Demand) -> str:
 
 
 def _unknown_names(fit: ProjectFit) -> Iterator[Finding]:
-    own = [pair for pair in fit.nowhere.values() if pair[0].library.name in _ON_TENSORFLOW]
+    own = [pair for pair in fit.nowhere.values() if pair[0].library.name in TENSORFLOW_FAMILY]
     for history, place in own[:_MOST_NAMED]:
         library, near = history.library, spelled_alike(history)
         title = f"No {library} from {library.spelled(library.all)} has {as_written(history.name)}"

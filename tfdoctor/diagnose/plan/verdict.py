@@ -114,7 +114,7 @@ def _for_this_target(
     python = snapshot.environment.python.version
     may_be_elsewhere = wishes.names_another_index and not isinstance(resolver, NoIndex)
     for wish in wishes.packages:
-        if not _applies(wish, snapshot):
+        if not wish.applies(markers_of(snapshot)):
             continue
         if wish.name in TENSORFLOW_DISTRIBUTIONS[2:] and wish.place:
             if wish.name in _WITHIN_TENSORFLOW:
@@ -139,15 +139,10 @@ def _renamed(wish: Wish, name: str) -> Wish:
     return replace(wish, requirement=Requirement(name + wish.text.removeprefix(wish.name)))
 
 
-def _applies(wish: Wish, snapshot: Snapshot) -> bool:
-    marker = wish.requirement.marker
-    return marker is None or marker.evaluate({**markers_of(snapshot), "extra": ""})
-
-
 def _renamings(wishes: Wishes, answer: Answer, snapshot: Snapshot) -> Iterator[Finding]:
     for wish in wishes.packages:
         is_renamed = wish.name in _WITHIN_TENSORFLOW and wish.place and answer.requirements
-        if is_renamed and _applies(wish, snapshot):
+        if is_renamed and wish.applies(markers_of(snapshot)):
             title = f"tensorflow stands in for {wish.name}"
             evidence = ["It is the same build, or brings it."]
             yield new_finding(note, Problem(title, evidence, [wish.name], location=wish.place))

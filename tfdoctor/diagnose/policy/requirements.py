@@ -167,7 +167,7 @@ def demands_of(
     def gpu_memory(wanted: float) -> str | None:
         def shortfall(gpu: Gpu) -> str | None:
             return _too_small(
-                _GPU_ROUNDING * wanted, _memory_for_tensorflow_mib(gpu, snapshot), "One has"
+                _GPU_ROUNDING * wanted, _memory_for_tensorflow_mib(gpu, snapshot), "One GPU has"
             )
 
         return each_card(shortfall)
@@ -183,12 +183,12 @@ def demands_of(
 
     def cpus(wanted: int) -> str | None:
         found = known(snapshot.allocation.cpus)
-        return None if found >= wanted else f"It may use {found}."
+        return None if found >= wanted else f"The process may use {count(found, 'CPU')}."
 
     def memory(wanted: float) -> str | None:
         usable = usable_memory_mib(snapshot, known(machine.memory.total_mib))
         require_known(snapshot.allocation.memory_mib)
-        return _too_small(_ROUNDING * wanted, usable, "It may use")
+        return _too_small(_ROUNDING * wanted, usable, "The process may use")
 
     def instruction(flag: str) -> str | None:
         return None if flag in known(machine.cpu.flags) else "The CPU lacks it."
@@ -223,7 +223,7 @@ def demands_of(
 
 def _too_small(wanted_gib: float, found_mib: int, lead: str) -> str | None:
     found_gib = found_mib / 1024
-    return None if found_gib >= wanted_gib else f"{lead} {found_gib:.1f}."
+    return None if found_gib >= wanted_gib else f"{lead} {found_gib:.1f} GiB."
 
 
 def _outside(versions: SpecifierSet, name: str, found: str | None) -> str | None:

@@ -88,7 +88,7 @@ def costs(
     of_its_age = ["It lacks the fixes of later releases, those for security too."] if is_old else []
     if gpus and not drives_gpu:
         title = f"TensorFlow {version} does not drive the {cards(gpus)} here, and runs on the CPU"
-        fix = Remedy("Compute on the CPU, or follow what is said here of the GPU.")
+        fix = Remedy("Run it on the CPU, or follow this report's advice about the GPU.")
         problem = Problem(title, [*about_the_gpu, *of_its_age], ["gpu"], fix, Severity.WARNING)
         yield new_finding(_OLD_ENVIRONMENT, problem)
     elif is_old:
@@ -108,7 +108,7 @@ def gpu_alternative(cure: Cure, how_far: str, commands: Sequence[str]) -> Findin
 
 
 def activation(folder: str, shell: Shell) -> str:
-    if shell in (Shell.CMD, Shell.POWERSHELL):
+    if shell.is_for_windows:
         script = "activate.bat" if shell is Shell.CMD else "activate.ps1"
         return shell.command([os.path.join(".", folder, "Scripts", script)])
     ending = {Shell.CSH: ".csh", Shell.FISH: ".fish"}.get(shell, "")

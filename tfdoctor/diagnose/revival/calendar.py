@@ -12,7 +12,7 @@ from packaging.version import Version
 from tfdoctor.diagnose.revival.claims import Claims
 from tfdoctor.knowledge.names.libraries import Release, library_named
 from tfdoctor.model.requirements import overlap
-from tfdoctor.model.resolving import NoIndex, Resolver, Upload
+from tfdoctor.model.resolving import NoIndex, Resolver, Upload, any_patch
 
 OLDEST_PYTHON = Version("3.7")  # That the doctor can see into.
 # Code for an old TensorFlow was seldom run with the other packages of a much later day.
@@ -31,11 +31,6 @@ def came_out(release: Release) -> datetime.date:
 def last_day_as_newest(release: Release) -> datetime.date | None:
     later = (came_out(own) for own in library_named("tensorflow").releases if own > release)
     return min((day for day in later if day > came_out(release)), default=None)
-
-
-def any_patch(python: str) -> str:
-    """Some packages ask for a patch of Python, such as 3.7.1."""
-    return f"{python}.99"
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from packaging.markers import UndefinedComparison, UndefinedEnvironmentName
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
@@ -16,11 +15,12 @@ from tfdoctor.knowledge.names.libraries import PYTHON, Release
 from tfdoctor.model.checkout import Checkout
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS, normalised
 from tfdoctor.model.requirements import overlap
+from tfdoctor.model.resolving import any_patch
 from tfdoctor.model.wishes import Wish
 
 BY_ITS_NAMES = "the names that the code uses"
 _RENAMED = {
-    **dict.fromkeys((*TENSORFLOW_DISTRIBUTIONS, "tf-nightly-gpu", "tf-nightly"), "tensorflow"),
+    **dict.fromkeys(TENSORFLOW_DISTRIBUTIONS, "tensorflow"),
     **{"sklearn": "scikit-learn", "pil": "pillow", "skimage": "scikit-image", "yaml": "pyyaml"},
     **{
         "cv2": "opencv-python-headless",
@@ -59,8 +59,12 @@ class Claims:
         lines = {wish.place for wish in others} & {
             own.place for own in self.checkout.mentioned.packages
         }
-        markers = {**self.markers, "python_version": python, "python_full_version": f"{python}.99"}
-        return [wish for wish in self.wishes if _applies(wish, markers) and wish.place not in lines]
+        markers = {
+            **self.markers,
+            "python_version": python,
+            "python_full_version": any_patch(python),
+        }
+        return [wish for wish in self.wishes if wish.applies(markers) and wish.place not in lines]
 
     @functools.cached_property
     def wishes(self) -> list[Wish]:
@@ -140,11 +144,3 @@ def _by_names(fit: Fit) -> Wish:
     gaps = (f"!={own}.*" for own in between if own not in having)
     versions = library.as_range(having) & ",".join(gaps)
     return Wish(Requirement(f"{library.name}{versions}"), BY_ITS_NAMES, is_constraint=True)
-
-
-def _applies(wish: Wish, markers: Mapping[str, str]) -> bool:
-    marker = wish.requirement.marker
-    try:
-        return marker is None or marker.evaluate({**markers, "extra": ""})
-    except (UndefinedComparison, UndefinedEnvironmentName):
-        return True

@@ -1,12 +1,11 @@
 """Failures that no other date or Python would cure."""
 
 import re
-import sys
 from collections.abc import Sequence
 from pathlib import PurePath
 
 from tfdoctor.base.wording import quote
-from tfdoctor.diagnose.cure.hopeless import why_no_install_helps
+from tfdoctor.diagnose.cure.hopeless import is_standard, why_no_install_helps
 from tfdoctor.diagnose.cure.progress import gist
 from tfdoctor.diagnose.program_faults import Fault, fault_of, missing_module
 from tfdoctor.knowledge.programs import SystemProgram, missing_in
@@ -57,7 +56,7 @@ def unknown_import(result: Result) -> str | None:
     module = missing_module(run, run.failure) if run.failure else None
     if module is None or not run.stack or not run.stack[-1].is_users:
         return None
-    if module.partition(".")[0] in sys.stdlib_module_names or run.missing[0].requirement:
+    if is_standard(module) or run.missing[0].requirement:
         return None
     return (
         f"the code imports {module}, and nothing that could be installed supplies it. tfdoctor "

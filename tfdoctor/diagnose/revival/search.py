@@ -25,7 +25,7 @@ from tfdoctor.knowledge.programs import missing_in
 from tfdoctor.knowledge.warnings import tensorflows_without
 from tfdoctor.model.cures import CannotTry, Cure, DoesNotBuild, Laboratory, SearchOver
 from tfdoctor.model.packages import normalised
-from tfdoctor.model.resolving import IndexUnusable
+from tfdoctor.model.resolving import IndexUnusable, any_patch
 from tfdoctor.model.snapshot import Snapshot
 
 _NO_SCREEN = re.compile(
@@ -57,7 +57,7 @@ class RevivalSearch(Search):
 
     def situation(self, step: Step) -> Situation:
         environment, settler = self._machine.environment, self._settler
-        python = structs.replace(environment.python, version=f"{step.cure.python}.99")
+        python = structs.replace(environment.python, version=any_patch(str(step.cure.python)))
         environment = structs.replace(environment, interpreter=python)
         snapshot = structs.replace(self._machine, environment=environment)
         patient = Patient(snapshot, step.result.inventory, settler.matrix, settler.resolver)

@@ -11,14 +11,14 @@ from packaging.version import Version
 from tfdoctor.diagnose.cure.recipe import ANY, FLAVOURS, LEGACY_KERAS, Recipe
 from tfdoctor.diagnose.fitting import constrained, is_within, keras_2_of, limits_for
 from tfdoctor.diagnose.names.installed import keras_of
-from tfdoctor.diagnose.revival.calendar import Calendar, any_patch, last_day_as_newest, of_series
+from tfdoctor.diagnose.revival.calendar import Calendar, last_day_as_newest, of_series
 from tfdoctor.diagnose.wheel_resolver import WheelResolver
 from tfdoctor.knowledge.matrix.query import Matrix
 from tfdoctor.knowledge.matrix.solve import as_requirements
 from tfdoctor.knowledge.names.libraries import Release
 from tfdoctor.model.cures import Cure
 from tfdoctor.model.requirements import overlap
-from tfdoctor.model.resolving import NoSolution, Question, Resolver
+from tfdoctor.model.resolving import NoSolution, Question, Resolver, any_patch
 from tfdoctor.model.wishes import Wish
 
 _DAYS_LATER = (0, 120, 365, 1000)  # For a wish that the date cannot meet.

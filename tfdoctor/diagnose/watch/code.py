@@ -144,8 +144,9 @@ def small_batches(run: WatchedRun, matrix: Matrix) -> Iterator[Problem]:
     if method == "fit" and epochs >= _MANY_EPOCHS and 0 < steps <= _FEW_STEPS:
         title = f"Each epoch of `fit` has too little to do, with {count(int(steps), 'step')}"
         fix = Remedy(
-            "Each epoch starts a new pipeline, and validates. Make it ten passes over the data, so "
-            "that callbacks also run a tenth as often. Repeat arrays likewise:",
+            "Each epoch restarts the input pipeline, and runs validation. Repeat the "
+            "data ten times in each epoch, and run a tenth as many epochs. Callbacks "
+            "then run a tenth as often. If your data is in arrays, repeat those:",
             code=[_MANY_STEPS_A_CALL, "model.fit(dataset.repeat(10), epochs=epochs // 10)"],
         )
     elif method == "fit":

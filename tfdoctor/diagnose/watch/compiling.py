@@ -107,9 +107,11 @@ def _model_alone(
     )
     if any(map(_takes_a_gradient, lines.values())):
         summary = (
-            f"{_why_not_whole(line)}Under the tape, compiling gains nothing. So run the turns "
-            f"outside it, with `{model}` compiled as below, and keep their inputs. Then, under the "
-            f"tape, take the loss from one call of `{model}` on all of those."
+            f"{_why_not_whole(line)}Compiling gains nothing under a GradientTape. "
+            "Run the loop outside the "
+            f"tape, with `{model}` compiled as below, and keep each turn's inputs. Then, "
+            f"under the tape, compute the loss with one call of `{model}` on all those "
+            f"inputs."
         )
     return Remedy(
         summary, code=[f"compiled = tf.function({model}, {_for_any_shape(trace, matrix)})"]

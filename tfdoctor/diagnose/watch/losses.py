@@ -15,7 +15,7 @@ from tfdoctor.model.trace_figures import (
     seconds_of,
 )
 
-_LEAST_SHARE = 0.3  # Of the time after start-up and the first tracing.
+LEAST_SHARE = 0.3  # Of the time after start-up and the first tracing.
 
 
 def loss(
@@ -26,7 +26,7 @@ def loss(
     Nothing is lost while the GPU is busy, unless the problem is what `loads_the_gpu`.
     """
     trace = run.trace
-    if seconds_of(spots) < max(LEAST_SECONDS, _LEAST_SHARE * lasting_seconds(trace)):
+    if seconds_of(spots) < max(LEAST_SECONDS, LEAST_SHARE * lasting_seconds(trace)):
         return
     if keeps_gpu_busy(trace, spots) and not loads_the_gpu:
         return

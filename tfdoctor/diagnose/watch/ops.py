@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tfdoctor.base.wording import figure, listing
 from tfdoctor.diagnose.watch import Matrix, Problem, Remedy, Severity, WatchedRun, rule
-from tfdoctor.diagnose.watch.losses import located
+from tfdoctor.diagnose.watch.losses import LEAST_SHARE, located
 from tfdoctor.diagnose.watch.op_cures import cure_for, serial_stage
 from tfdoctor.model.ops import WHOLE_XLA_PROGRAM, Op, Profile
 from tfdoctor.model.trace_figures import (
@@ -14,7 +14,6 @@ from tfdoctor.model.trace_figures import (
     seconds_of,
 )
 
-_LEAST_SHARE = 0.3  # Of the time after start-up and the first tracing.
 _DOMINATES_FROM = 0.3  # Of the time of all ops.
 _NEAR_THE_PEAK = 0.4
 _MOSTLY_PRODUCTS, _SOME_PRODUCTS = 0.6, 0.1
@@ -28,7 +27,7 @@ def costly_op(run: WatchedRun, matrix: Matrix) -> Iterator[Problem]:
     It is a warning where a cure is known that costs no precision or memory, and otherwise `info`.
     """
     trace, profile, spots = run.trace, run.trace.profile, computing_spots(run.spots)
-    if profile is None or seconds_of(spots) <= _LEAST_SHARE * lasting_seconds(trace):
+    if profile is None or seconds_of(spots) <= LEAST_SHARE * lasting_seconds(trace):
         return
     kind, share = max(profile.kinds.items(), key=lambda pair: pair[1])
     if cure := serial_stage(trace, profile) or cure_for(trace, profile, spots, matrix):
@@ -45,7 +44,7 @@ def costly_op(run: WatchedRun, matrix: Matrix) -> Iterator[Problem]:
 def no_costly_op(run: WatchedRun, matrix: Matrix) -> Iterator[Problem]:
     """The time is inside TensorFlow's ops, and `watch --ops` found none that dominates."""
     trace, profile, spots = run.trace, run.trace.profile, computing_spots(run.spots)
-    if profile is None or seconds_of(spots) <= _LEAST_SHARE * lasting_seconds(trace):
+    if profile is None or seconds_of(spots) <= LEAST_SHARE * lasting_seconds(trace):
         return
     kinds = sorted(profile.kinds, key=profile.kinds.__getitem__, reverse=True)[:3]
     if kinds[0] == WHOLE_XLA_PROGRAM:

@@ -132,7 +132,7 @@ def _who(alike: Sequence[StillThread]) -> str:
     ranks = [
         f"{own.process}" + ("" if own.rank is None else f" (rank {own.rank})") for own in alike
     ]
-    shown = listing([*ranks[:4], *([f"{len(ranks) - 4} more"] if ranks[4:] else [])])
+    shown = listing(ranks, most=4)
     processes = f"each of the processes {shown}" if alike[1:] else f"process {shown}"
     if first.name == "main":
         return processes.capitalize()

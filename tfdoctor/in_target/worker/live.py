@@ -107,6 +107,12 @@ def _compile(tf: Any, matrix: Any) -> Any:
     return with_xla(tf, lambda value: tf.pow(value, value))(matrix)
 
 
+def in_mode(tf: Any, mode: str, function: Callable[..., Any], autograph: bool = False) -> Any:
+    if mode == "xla":
+        return with_xla(tf, function, autograph)
+    return function if mode == "eager" else tf.function(function, autograph=autograph)
+
+
 def with_xla(tf: Any, function: Callable[..., Any], autograph: bool = False) -> Any:
     """Our own functions have no Python control flow for AutoGraph, which leaves files behind."""
     has_new_name = "jit_compile" in inspect.signature(tf.function).parameters

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 import importlib
 import json
 import os
@@ -11,6 +10,7 @@ import sys
 from typing import Any, Callable
 
 from .cuda_loading import cuda_version
+from .system import can_load
 
 _NO_SUCH_FEATURE = ("NotSupported", "FunctionNotFound")
 _SLOWDOWNS = {"heat": 0x20 | 0x40, "the power supply": 0x80, "the hardware": 0x08}
@@ -19,7 +19,7 @@ _MPS_SERVER, _MPS_FOLDER = "nvidia-cuda-mps-server", "/tmp/nvidia-mps"
 
 
 def describe() -> dict[str, object]:
-    if sys.platform != "win32" and not _library_loads():
+    if sys.platform != "win32" and not can_load("libnvidia-ml.so.1"):
         return {"start_error": "LibraryNotFound"}  # Without compiling the large binding.
     binding = importlib.import_module(".pynvml", __package__)
     try:
@@ -43,14 +43,6 @@ def run_nvidia_smi() -> str | None:
         printed = process.stdout.read(_MOST_BYTES) if process.stdout else b""
         process.kill()
     return printed.decode(json.detect_encoding(printed), "replace")
-
-
-def _library_loads() -> bool:
-    try:
-        ctypes.CDLL("libnvidia-ml.so.1")
-    except OSError:
-        return False
-    return True
 
 
 def _error_name(error: Exception) -> str:

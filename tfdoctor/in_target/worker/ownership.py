@@ -1,4 +1,4 @@
-"""Which package owns a file, and whether its files are whole. Asked only after a failure."""
+"""Which package owns a file, and whether its files are whole."""
 
 from __future__ import annotations
 
@@ -55,7 +55,9 @@ def inventory() -> list[dict[str, object]]:
 def _guessed_names(folder: str, entry: str, paths: list[str]) -> list[str]:
     """Without a record: its top-level modules, and those of `paths` that lie in them."""
     listed = (read_text(os.path.join(folder, entry, "top_level.txt")) or "").split()
-    tops = [top for top in listed or [entry.partition("-")[0]] if top != "google"]
+    tops = [
+        top for top in listed or [entry.rpartition(".")[0].partition("-")[0]] if top != "google"
+    ]
     start = os.path.join(folder, "")
     inside = (path[len(start) :].replace(os.sep, "/") for path in paths if path.startswith(start))
     return [*tops, *(name for name in inside if _module_of(name) in tops)]

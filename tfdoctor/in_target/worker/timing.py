@@ -27,7 +27,7 @@ def warm_up(
     wanted = Case(**case)
     code = importlib.import_module(f".workloads.{module}", __package__)
     with on_device(device):
-        prepared = code.prepare(tf, wanted, functools.partial(_in_mode, tf, wanted.mode))
+        prepared = code.prepare(tf, wanted, functools.partial(live.in_mode, tf, wanted.mode))
         with _counting_ops(has_rivals and wanted.mode == "graph") as ops:
             start = time.perf_counter()
             result = prepared.call()
@@ -117,12 +117,6 @@ def _wait_for(result: Any) -> None:
     """A GPU runs its queue in order, so one element proves that every call is done."""
     if hasattr(result, "numpy"):
         result[(0,) * len(result.shape)].numpy()
-
-
-def _in_mode(tf: Any, mode: str, function: Callable[..., Any]) -> Any:
-    if mode == "eager":
-        return function
-    return live.with_xla(tf, function) if mode == "xla" else tf.function(function, autograph=False)
 
 
 def intra_op_threads(tf: Any) -> int:

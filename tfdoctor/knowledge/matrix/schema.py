@@ -1,5 +1,6 @@
 """The shape of compat_matrix.yaml. docs/matrix.md says what each key means."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 from msgspec import field
@@ -37,6 +38,9 @@ class Limit(Entry, frozen=True):
     undeclared: bool = False
     unless: dict[str, tuple[str, ...]] = field(default_factory=dict)
     and_next: bool = False  # The package's next limit holds too, as a ceiling beside a floor.
+
+    def is_lifted_by(self, variables: Mapping[str, str | None]) -> bool:
+        return any(variables.get(name.upper()) in values for name, values in self.unless.items())
 
 
 class Pair(Entry, frozen=True):

@@ -104,3 +104,6 @@ def library_of(path: str) -> Library | None:
     tops = {path.partition(".")[0], ".".join(path.split(".")[:2])}
     names = (name for name, own in archive.contents().items() if not tops.isdisjoint(own.modules))
     return next(map(library_named, names), None)
+
+
+TENSORFLOW_FAMILY = ("tensorflow", "keras", "tf-keras", "tensorflow-probability")

@@ -100,7 +100,7 @@ def test_a_node_is_judged_by_what_it_has_and_a_job_by_its_grant():
     policy = policy_of("[require]\ncpus = 16\nmemory_gib = 16")
     assert merged([probed], policy=policy).findings == ()
     unmet = [own.evidence for own in gated(probed, policy=policy) if own.rule == "policy.unmet"]
-    assert unmet == [("It may use 1.",), ("It may use 1.0.",)]
+    assert unmet == [("The process may use 1 CPU.",), ("The process may use 1.0 GiB.",)]
 
 
 @pytest.mark.parametrize(

@@ -106,7 +106,7 @@ def test_select_and_ignore():
 
 def test_a_pass_that_leaves_out_the_fault_says_so():
     shown = invoke("check", "--snapshot", BROKEN, "--select", "gpu").words
-    assert shown.endswith("no warning. The rule for that was left out, waived or made milder.")
+    assert shown.endswith("not counted: its rule was ignored, waived or made milder.")
     assert "environment." not in shown
 
 
@@ -119,7 +119,7 @@ def test_a_pass_that_leaves_out_the_fault_says_so():
         (("--select", "policy"), "no rule would run"),
         (("--require", "works>=2"), "with no value"),
         (("--select", "pakages"), "is `packages`."),
-        (("--require", "cuda>=12"), "each TensorFlow has its own"),
+        (("--require", "cuda>=12"), "each TensorFlow needs its own"),
     ],
 )
 def test_what_could_check_nothing_is_refused(option, words):

@@ -214,7 +214,7 @@ def test_storage(reads, cores, ending, command):
 def test_another_framework_is_said_not_to_be_judged():
     trace = replace(trace_of(SIMULATOR, tensorflow=None), framework="PyTorch")
     assert rules(trace) == []
-    assert shown(trace).endswith("It ran PyTorch and not TensorFlow, so its inside was not judged.")
+    assert shown(trace).endswith("It ran PyTorch and not TensorFlow, so its code was not judged.")
 
 
 def test_compiled_code_gets_no_all_clear_until_its_ops_are_seen():

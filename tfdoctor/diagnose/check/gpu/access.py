@@ -164,7 +164,9 @@ def hidden(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         everything = {"CUDA_VISIBLE_DEVICES": ",".join(str(gpu.index) for gpu in gpus)}
         fix = SetVariables("To use a GPU, unset it.", {"CUDA_VISIBLE_DEVICES": None})
         if job and not is_deliberate:
-            fix = SetVariables("Leave it as the scheduler sets it, or count from 0.", everything)
+            fix = SetVariables(
+                "Keep the scheduler's value, or number the job's GPUs from 0.", everything
+            )
         yield Problem(
             title=f"CUDA_VISIBLE_DEVICES={quote(selection)!r} hides every GPU",
             evidence=[f"The machine has {cards(gpus)}, numbered from 0."],

@@ -185,9 +185,9 @@ def memory_full(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         title = f"A running job has filled {_numbered(full)}"
         yield Problem(title, evidence, ["gpu"], Remedy(advice), Severity.INFO)
         return
-    advice = "End or await those that this shows."
+    advice = "Stop the processes that this lists, or wait for them."
     if all(gpu.has_other_users is False for gpu in full):
-        advice = "They are your own. End those that this shows and that you no longer need."
+        advice = "This lists your own processes. Stop those that you no longer need."
     yield Problem(
         title=f"Other processes have filled {_numbered(full)}",
         evidence=evidence,

@@ -41,7 +41,7 @@ def install_from_pip(names: Sequence[str], snapshot: Snapshot, matrix: Matrix) -
     summary = "Install what this TensorFlow declares. TensorFlow stays as it is."
     if not any(map(environment.package, declared)):
         # Some releases' extra also asks for a TensorRT that the index lacks.
-        if tensorflow.release in matrix.cuda_extra.tensorflow:
+        if tensorflow.name == "tensorflow" and tensorflow.release in matrix.cuda_extra.tensorflow:
             return Install(summary, Change([with_cuda_extra(tensorflow, matrix)]))
         return Install(summary, Change([*as_requirements(declared), tensorflow.pin]))
     installed = filter(None, map(environment.package, dict.fromkeys(names)))

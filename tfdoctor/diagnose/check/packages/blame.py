@@ -46,14 +46,12 @@ def broken_limits(snapshot: Snapshot, matrix: Matrix) -> dict[str, tuple[Package
         return {}
     broken = {}
     for name, limit in limits_in_force(snapshot, matrix, tensorflow).items():
-        package = environment.package(name)
         live = environment.live
         has_worked = live.has_trained if limit.breaks == TRAINING else live.imported(limit.breaks)
-        is_waived = has_worked or any(
-            environment.variables.get(variable.upper()) in values
-            for variable, values in limit.unless.items()
-        )
-        if package is not None and not admits(limit.versions, package) and not is_waived:
+        if has_worked or limit.is_lifted_by(environment.variables):
+            continue
+        package = environment.package(name)
+        if package is not None and not admits(limit.versions, package):
             broken[name] = package, limit
     return broken
 

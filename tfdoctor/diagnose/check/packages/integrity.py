@@ -126,7 +126,7 @@ def unfinished_repair(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
             evidence=[f"The files from before it are in {python.prefix}/{BACKUP_FOLDER}."],
             culprits=["tfdoctor"],
             fix=Run(
-                "Put back what it lost, and finish it.",
+                "Restore the lost files, and finish the repair.",
                 ["tfdoctor", "fix", "--python", python.executable],
             ),
         )

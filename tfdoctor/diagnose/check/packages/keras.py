@@ -53,7 +53,9 @@ def keras_mismatch(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         yield Problem(
             title=f"{tensorflow} was made for Keras {generation}, not {keras}",
             evidence=[
-                "`tf.keras` does not load." if failed else "`tf.keras` loads, but is that Keras."
+                "`tf.keras` does not load."
+                if failed
+                else "`tf.keras` loads, but it runs that Keras."
             ],
             culprits=["keras"],
             fix=install_keeping_tensorflow(summary, wanted, snapshot, matrix),

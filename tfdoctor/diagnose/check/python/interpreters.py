@@ -33,7 +33,9 @@ def wrong_interpreter(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     if typed and snapshot.is_default_target and _has_its_own(typed, environment):
         yield Problem(
             title="`python` on PATH is another Python, with its own TensorFlow",
-            evidence=[f"It belongs to {typed.prefix}. This is about {environment.python.prefix}."],
+            evidence=[
+                f"It starts {typed.prefix}, but tfdoctor checked {environment.python.prefix}."
+            ],
             culprits=["PATH"],
             fix=Run(
                 "Check the one that your jobs run. Naming a Python ends this warning.",

@@ -131,7 +131,10 @@ def _match_keras(cause: Cause, verdict: Verdict) -> str:
     advice = "This Keras was made for another TensorFlow. Import TensorFlow's own, or install"
     if verdict.why is Why.REMOVED:
         return f"{advice} the newer Keras that goes with it."
-    return f"{advice} the one that goes with it: 2.3 for TensorFlow 1, and from 2.6 on its number."
+    return (
+        f"{advice} the matching Keras. TensorFlow 1 needs Keras 2.3, and TensorFlow 2.6 to "
+        f"2.15 need the Keras with their own version number."
+    )
 
 
 def _is_served_by_tf_keras(verdict: Verdict, asker: Asker) -> bool:

@@ -171,12 +171,7 @@ def _absent(seen: Sighting, sightings: list[Sighting]) -> Cause | None:
     if seen.signature.name != "conda-refuses" or not specs:
         return None
     names = list(dict.fromkeys(re.split(r"[=<>]", spec)[0] for spec in specs))
-    shown = listing(
-        [
-            *names[:_MOST_NAMED],
-            *([f"{len(names) - _MOST_NAMED} more"] if names[_MOST_NAMED:] else []),
-        ]
-    )
+    shown = listing(names, _MOST_NAMED)
     wording = "conda-lacks"
     if any(re.search(r"\d[^=]*=\w", spec) for spec in specs):
         wording = "conda-lacks-builds"

@@ -162,7 +162,7 @@ def _damaged(verdict: Verdict, asker: Asker, seen: Sighting, context: Context) -
     if cause:
         if name.startswith("tensorflow.keras"):
             cause.evidence.append(
-                "So does a Keras that is missing, or made for another TensorFlow."
+                "The same error appears if Keras is missing, or is for another TensorFlow."
             )
         # Without its version, pip would take the newest.
         again = f'{{python}} -m pip install --force-reinstall --no-deps "{library.name}=={version}"'

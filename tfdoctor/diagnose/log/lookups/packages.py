@@ -39,7 +39,6 @@ _LAST_PYTHON_OF_TENSORFLOW_1 = Version("3.7")
 _FIRST_FOR_NUMPY_2 = Version("3.9")
 _OLD_RATE = re.compile(r"not\s*recognized:\s*\{[^}]*'lr'")
 _NUMPYS_ADVICE = re.compile(r"Use\s*`([\w.]+)`\s*instead")
-_PACKAGE_OF_MODULE = {"absl": "absl-py", "google.protobuf": "protobuf"}
 
 
 def version_range(cause: Cause, context: Context) -> bool:
@@ -211,7 +210,7 @@ def undeclared_need(cause: Cause, context: Context) -> bool:
 
 def dependency(cause: Cause, context: Context) -> bool:
     module = cause.values["module"]
-    cause.culprits = [_PACKAGE_OF_MODULE.get(module, normalised(module))]
+    cause.culprits = [package_of(module) or normalised(module)]
     return not asker_in(frames(cause.sightings[0].passage)).is_users
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 import time
 from typing import Any, Callable, NamedTuple
@@ -63,10 +64,7 @@ class Subject:
         raise NotImplementedError
 
 
-def in_mode(tf: Any, mode: str, function: Callable[..., Any]) -> Any:
-    if mode == "eager":
-        return function
-    return live.with_xla(tf, function, autograph=True) if mode == "xla" else tf.function(function)
+in_mode = functools.partial(live.in_mode, autograph=True)  # A user's code may need it.
 
 
 def wait_for_the_device(tf: Any) -> None:
