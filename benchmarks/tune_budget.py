@@ -8,6 +8,7 @@ The exit code is 1 on a miss.
 import argparse
 import json
 import os
+import statistics
 import sys
 import time
 from pathlib import Path
@@ -46,12 +47,17 @@ def finds(name: str, result: dict, switch: str) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--python", default=sys.executable, type=os.path.abspath)
-    python, met = parser.parse_args().python, []
+    parser.add_argument("--no-long-fit", action="store_true")
+    options = parser.parse_args()
+    python, met = options.python, []
     for name, steps, variables, switch in SCRIPTS:
         command = [python, str(MODELS), name, "--steps", str(steps)]
-        budget = round(RUNS * timed(["env", *variables, *command])[1])
+        usual = statistics.median(timed(["env", *variables, *command])[1] for _ in range(3))
+        budget = round(RUNS * usual)
         result, _ = tune(variables, command, "--whole-runs", "--budget", str(budget))
         met.append(finds(f"{name} in {budget} s", result, switch))
+    if options.no_long_fit:
+        return 0 if all(met) else 1
     name, _, variables, switch = SCRIPTS[0]
     command = [python, str(MODELS), name, "--seconds", str(LONG_FIT_SECONDS)]
     result, seconds = tune(variables, command, "--budget", str(MOST_SECONDS - 10))

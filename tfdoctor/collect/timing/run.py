@@ -1,5 +1,7 @@
 """Checks the target, and times what can run there."""
 
+import math
+import time
 from collections.abc import Callable, Collection
 
 from msgspec.structs import replace
@@ -23,6 +25,7 @@ from tfdoctor.model.users_model import MODEL, ModelSpec
 
 _MIB_FOR_A_TENSORFLOW = 1200  # With room to spare.
 _MOST_TENSORFLOWS = 12
+_QUICK_SECONDS = 22  # No further round starts after that, so that --quick ends within 25 s.
 _PRECISION = 0.03  # Of a figure that will be set against another run's.
 _SHARE_OF_THE_PLAN = 0.7  # Of the progress bar; the experiments have the rest.
 
@@ -40,6 +43,7 @@ def time_target(
 
     For a gate, a model is timed only as it is.
     """
+    latest = time.perf_counter() + _QUICK_SECONDS if effort == "quick" else math.inf
     tensorflow = LiveTensorFlow(worker)
     snapshot = take_snapshot(tensorflow, _with_only_needed_companions(only), quick=False)
     plan = plan_run(snapshot, effort, only)
@@ -65,7 +69,7 @@ def time_target(
     try:
         if plan.cases:
             runner.interleave(
-                plan.cases, plan.rounds, part(0, first_part), plan.more_seconds, precision
+                plan.cases, plan.rounds, part(0, first_part), plan.more_seconds, precision, latest
             )
         if effort != "quick" and plan.cases:
             experiments = Experiments(runner, snapshot, plan, effort == "full")

@@ -88,12 +88,13 @@ class Runner:
         advance: Advance,
         more_seconds: float = 0,
         precision: float | None = None,
+        latest: float = math.inf,
     ) -> None:
         """Each round visits every case, so that a busy spell widens all intervals and favours none.
 
         A case in another setting is timed in turn with its default, where that has been timed.
-        Cases that are then still in doubt get further rounds, for up to `more_seconds`. So do
-        those whose figure is not yet known to `precision`.
+        Cases that are then still in doubt get further rounds, for up to `more_seconds` and not
+        past the time `latest`. So do those whose figure is not yet known to `precision`.
         """
         self.pool.start(slot for case in cases for slot in slots_of(case))
         timed = []
@@ -108,7 +109,7 @@ class Runner:
         for number in range(rounds):
             advance(f"Timing, round {number + 1} of {rounds}", (1 + number / rounds) / 2)
             self._round(timed)
-        deadline = time.perf_counter() + more_seconds
+        deadline = min(time.perf_counter() + more_seconds, latest)
         for _ in range(rounds, _MOST_ROUNDS):
             if time.perf_counter() >= deadline or not (timed := self._in_doubt(timed, precision)):
                 break

@@ -55,6 +55,23 @@ class Tuner:
         if self.best != AS_IT_IS:
             with contextlib.suppress(RunFailed):
                 self._confirm()
+        elif self.was_cut_short:
+            self._try_the_runner_up()
+
+    def _try_the_runner_up(self) -> None:
+        """In the time that was kept for confirming. The default may have led only by luck."""
+        speeds = {
+            adjustment: statistics.median(map(self.goal.speed, values))
+            for adjustment, values in self.values.items()
+            if adjustment != AS_IT_IS and adjustment not in self.dropped
+        }
+        if not speeds:
+            return
+        self.best = max(speeds, key=speeds.__getitem__)
+        with contextlib.suppress(RunFailed):
+            self._confirm()
+        if not self.pairs or statistics.median(self.gains) < _PROMISING:
+            self.best, self.pairs = AS_IT_IS, []
 
     def _try_each_switch(self, start: Point) -> dict[Point, float | None]:
         """Even if that leaves no time to confirm one. Then those that gained, all together."""
