@@ -42,10 +42,13 @@ def _ending(tuner: Tuner) -> Ending:
     if tuner.was_interrupted:
         return "interrupted"
     if tuner.best != AS_IT_IS and tuner.best not in tuner.dropped:
+        seems_faster = AS_IT_IS in tuner.values  # Then it beat the default in the search.
+        if tuner.pairs:
+            seems_faster = statistics.median(tuner.gains) >= LEAST_GAIN_OF_TUNING**2
+        if seems_faster:
+            return "no time to confirm" if len(tuner.pairs) < FEWEST_PAIRS else "unconfirmed"
         if len(tuner.pairs) < FEWEST_PAIRS:
-            return "no time to confirm" if AS_IT_IS in tuner.values else "out of time"
-        if statistics.median(tuner.gains) >= LEAST_GAIN_OF_TUNING**2:
-            return "unconfirmed"
+            return "out of time"
     return "out of time" if tuner.was_cut_short else "settled"
 
 

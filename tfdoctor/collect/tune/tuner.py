@@ -15,6 +15,7 @@ from tfdoctor.model.speed import FEWEST_PAIRS, LEAST_GAIN_OF_TUNING, is_clear_ga
 
 _PROMISING, _PLAIN_GAIN = 1.05, 1.25
 _MOST_PAIRS = 10
+_PAIRS_KEPT_FREE = 5  # The fewest would not do in a slow spell, or for noisy runs.
 _MOST_RUNS_OF_A_SETTING = 5
 _PATIENCE, _GRACE_SECONDS = 2, 2  # A run that takes this much longer cannot win.
 
@@ -55,32 +56,17 @@ class Tuner:
         if self.best != AS_IT_IS:
             with contextlib.suppress(RunFailed):
                 self._confirm()
-        elif self.was_cut_short:
-            self._try_the_runner_up()
-
-    def _try_the_runner_up(self) -> None:
-        """In the time that was kept for confirming. The default may have led only by luck."""
-        speeds = {
-            adjustment: statistics.median(map(self.goal.speed, values))
-            for adjustment, values in self.values.items()
-            if adjustment != AS_IT_IS and adjustment not in self.dropped
-        }
-        if not speeds:
-            return
-        self.best = max(speeds, key=speeds.__getitem__)
-        with contextlib.suppress(RunFailed):
-            self._confirm()
-        if not self.pairs or statistics.median(self.gains) < _PROMISING:
-            self.best, self.pairs = AS_IT_IS, []
 
     def _try_each_switch(self, start: Point) -> dict[Point, float | None]:
         """Even if that leaves no time to confirm one. Then those that gained, all together."""
         speeds: dict[Point, float | None] = {}
-        for point in (*self.knobs.switches, start):
+        for point in self.knobs.switches:
             if self._left < min(self._seconds.values()):
                 self.was_cut_short = True
                 break
             speeds[point] = self._sample(point)
+        if not self._is_over():  # Or the best switch meets the default only to be confirmed.
+            speeds[start] = self._sample(start)
         usual = speeds.get(start) or math.inf
         together = start
         for point in sorted(speeds, key=lambda point: speeds[point] or 0):
@@ -115,7 +101,7 @@ class Tuner:
     def _is_over(self) -> bool:
         """The rest of the time is for confirming."""
         quickest = min(self._seconds, key=self._seconds.__getitem__)
-        needed = (FEWEST_PAIRS + 0.25) * self._pair_seconds(quickest) + self._seconds[quickest]
+        needed = _PAIRS_KEPT_FREE * self._pair_seconds(quickest) + self._seconds[quickest]
         self.was_cut_short |= self._left < needed
         return self.was_cut_short
 

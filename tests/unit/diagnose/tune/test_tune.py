@@ -141,17 +141,15 @@ def test_a_setting_that_only_seemed_faster_is_named_and_not_claimed():
     assert "OMP_NUM_THREADS=1" in " ".join(finding.fix.commands)
 
 
-def test_one_lucky_run_of_the_default_does_not_hide_a_switch():
-    as_it_is = iter([15, 8])
+def test_twelve_runs_leave_enough_to_confirm_a_switch_in_a_slow_spell():
+    slowness = iter([1, 1, 1, 1])
 
     def seconds(change):
-        if change == AS_IT_IS:
-            return next(as_it_is, 15)
-        return 11 if "TF_ENABLE_ONEDNN_OPTS" in dict(change.variables) else 15
+        own = 10 if "TF_ENABLE_ONEDNN_OPTS" in dict(change.variables) else 15
+        return own * next(slowness, 1.5)
 
-    tuner, runs = tuned(
-        BARE, seconds, random.Random(0), budget=180, seen=FirstRun(uses_onednn=False)
-    )
+    seen = FirstRun(uses_onednn=False)
+    tuner, runs = tuned(BARE, seconds, random.Random(0), budget=180, seen=seen)
     assert "TF_ENABLE_ONEDNN_OPTS" in dict(tuner.best.variables)
-    assert tuner.gain == pytest.approx(15 / 11, rel=0.1)
+    assert tuner.gain == pytest.approx(1.5, rel=0.1)
     assert sum(runs) <= 180
