@@ -6,7 +6,7 @@ import textwrap
 from tfdoctor.diagnose.registry import all_descriptions
 
 INTRODUCTION = """\
-# Rules
+# `rules`: every finding
 
 Every finding's id, under the command that reports it, with its usual severity. `tfdoctor rules`
 lists the same, and `tfdoctor explain RULE` shows one.

@@ -16,6 +16,7 @@ from tfdoctor.model.tuning import Ending, Trial, TuneResult, Tuning
 def outcome(tuner: Tuner, command: Sequence[str], snapshot: Snapshot) -> Tuning:
     ours, usual = (tuple(pair[side] for pair in tuner.pairs) for side in (0, 1))
     confirming = {AS_IT_IS: usual} | ({tuner.best: ours} if ours else {})
+    tried = dict.fromkeys([*tuner.values, *tuner.dropped, *(confirming if ours else ())])
     result = TuneResult(
         findings=(),
         unknown=tuple(_unknown(tuner, snapshot)),
@@ -32,7 +33,7 @@ def outcome(tuner: Tuner, command: Sequence[str], snapshot: Snapshot) -> Tuning:
                 tuner.dropped.get(adjustment),
                 confirming.get(adjustment, ()),
             )
-            for adjustment in tuner.values | tuner.dropped
+            for adjustment in tried
         ),
     )
     return Tuning(result, _ending(tuner), snapshot)
