@@ -158,7 +158,7 @@ def test_a_secret_on_the_command_line_or_in_the_error_is_hidden(world):
         (["--", "sbatch", "job.sh"], 2, "in the job's script"),
         (["--import", "tf-agents"], 2, "Did you mean tf_agents?"),
         (["--", "no-such-program"], 127, "Cannot start no-such-program"),
-        (["--snapshot", "s.json", "--", "python"], 2, "nothing can be run"),
+        (["--snapshot", "s.json", "--", "python"], 2, "takes no command"),
     ],
 )
 def test_what_cannot_be_checked_is_refused(world, arguments, code, words):

@@ -287,7 +287,7 @@ def test_what_a_link_leads_to_is_copied_too_or_else_named(world, tmp_path):
     world.install("fitter", script=script + "open('results/model', 'w')\n" + FITS)
     outcome = world.fix()
     assert (outcome.json["outcome"], Path("results/model").read_text()) == ("repaired", "precious")
-    assert "which are not copied: data." in outcome.stderr
+    assert "change your real files: data." in outcome.stderr
 
 
 def test_a_cure_after_which_the_program_logs_a_traceback_is_not_called_a_repair(world):
