@@ -83,8 +83,10 @@ def test_any_slip_of_the_hand_loads_or_is_refused(tmp_path_factory, start, lengt
     assert "slip.yaml" in outcome
 
 
+# Asking the index for each of some seventy numbers takes minutes.
+@pytest.mark.parametrize("plan", ["plan --offline", pytest.param("plan", marks=pytest.mark.slow)])
 @pytest.mark.parametrize("number", [-1, 0, 10**30])
-def test_an_impossible_number_in_a_snapshot_is_refused_or_judged(number):
+def test_an_impossible_number_in_a_snapshot_is_refused_or_judged(number, plan):
     machine = edit(GPU_NODE, machine__cpu=LAPTOP.machine.cpu, allocation=SLURM_JOB.allocation)
     text = to_json(with_gpu(machine, load=BUSY, mig_devices=1))
     for path in leaves(json.loads(text)):
@@ -95,8 +97,8 @@ def test_an_impossible_number_in_a_snapshot_is_refused_or_judged(number):
             continue
         parent[path[-1]] = number
         Path("a.json").write_text(json.dumps(fields))
-        for command in ("check", "plan", "policy"):
-            outcome = invoke(command, "--snapshot", "a.json")
+        for command in ("check", plan, "policy"):
+            outcome = invoke(*command.split(), "--snapshot", "a.json")
             assert outcome.code in (0, 1) or "a.json is damaged" in outcome.stderr, path
         if number == -1 and path[0] in ("machine", "allocation") and path[-1] != "swap_used_mib":
             assert "a.json is damaged" in outcome.stderr, path
