@@ -2,7 +2,7 @@
 
     python benchmarks/tune_budget.py --python ENV/bin/python
 
-The exit code is 1 on a miss.
+The exit code is 1 on a miss, or if no job had anything to gain.
 """
 
 import argparse
@@ -15,14 +15,18 @@ from pathlib import Path
 
 from check_speed import report, run
 
-MODELS = Path(__file__).parents[1] / "tests" / "op_models.py"
+TESTS = Path(__file__).parents[1] / "tests"
 RUNS, LEAST_GAIN = 12, 1.2
 LONG_FIT_SECONDS, MOST_SECONDS = 600, 300
-# A model, its steps, the variables under which it runs, and the switch that should be found.
-SCRIPTS = (
-    ("convolutions", 80, ["TF_ENABLE_ONEDNN_OPTS=0"], "TF_ENABLE_ONEDNN_OPTS"),
-    ("embedding", 100, [], "TF_XLA_FLAGS"),
-)
+ONEDNN = "TF_ENABLE_ONEDNN_OPTS", "0", "1"
+XLA = "TF_XLA_FLAGS", "", "--tf_xla_auto_jit=2 --tf_xla_cpu_global_jit"
+# A script with its arguments, and the switch that should be found, with its slow and fast values.
+SCRIPTS = {
+    "convolutions": (["op_models.py", "convolutions", "--steps", "80"], ONEDNN),
+    "volumes": (["op_models.py", "volumes", "--steps", "20"], ONEDNN),
+    "embedding": (["op_models.py", "embedding", "--steps", "100"], XLA),
+    "sampler": (["op_sampler.py"], XLA),
+}
 
 
 def timed(command: list[str]) -> tuple[str, float]:
@@ -44,25 +48,44 @@ def finds(name: str, result: dict, switch: str) -> bool:
     return report(f"{name}: of its time before", 1 / gain, 1 / LEAST_GAIN, str(variables))
 
 
+def in_twelve_runs(name: str, python: str) -> bool | None:
+    """None if there is nothing to find."""
+    (script, *arguments), (switch, slow, fast) = SCRIPTS[name]
+    command = [python, str(TESTS / script), *arguments]
+    pairs = [
+        [timed(["env", f"{switch}={value}", *command])[1] for value in (slow, fast)]
+        for _ in range(3)
+    ]
+    gain = statistics.median(before / after for before, after in pairs)
+    print(f"{name}: set by hand, {switch} gains {gain:.2f} times")
+    if gain < LEAST_GAIN:
+        print("  That is too little on this machine, so it is not tuned.")
+        return None
+    budget = round(RUNS * statistics.median(before for before, _ in pairs))
+    variables = [f"{switch}={slow}"] if slow else []
+    result, _ = tune(variables, command, "--whole-runs", "--budget", str(budget))
+    return finds(f"{name} in {budget} s", result, switch)
+
+
+def long_fit(python: str) -> bool:
+    switch, slow, _ = ONEDNN
+    command = [python, str(TESTS / "op_models.py"), "convolutions"]
+    command += ["--seconds", str(LONG_FIT_SECONDS)]
+    result, seconds = tune([f"{switch}={slow}"], command, "--budget", str(MOST_SECONDS - 10))
+    return all([finds("a long fit", result, switch), report("its seconds", seconds, MOST_SECONDS)])
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    jobs = [*SCRIPTS, "long-fit"]
+    parser.add_argument("jobs", nargs="*", default=jobs, help=f"of {', '.join(jobs)}")
     parser.add_argument("--python", default=sys.executable, type=os.path.abspath)
-    parser.add_argument("--no-long-fit", action="store_true")
     options = parser.parse_args()
-    python, met = options.python, []
-    for name, steps, variables, switch in SCRIPTS:
-        command = [python, str(MODELS), name, "--steps", str(steps)]
-        usual = statistics.median(timed(["env", *variables, *command])[1] for _ in range(3))
-        budget = round(RUNS * usual)
-        result, _ = tune(variables, command, "--whole-runs", "--budget", str(budget))
-        met.append(finds(f"{name} in {budget} s", result, switch))
-    if options.no_long_fit:
-        return 0 if all(met) else 1
-    name, _, variables, switch = SCRIPTS[0]
-    command = [python, str(MODELS), name, "--seconds", str(LONG_FIT_SECONDS)]
-    result, seconds = tune(variables, command, "--budget", str(MOST_SECONDS - 10))
-    met += [finds("a long fit", result, switch), report("its seconds", seconds, MOST_SECONDS)]
-    return 0 if all(met) else 1
+    met = [
+        long_fit(options.python) if job == "long-fit" else in_twelve_runs(job, options.python)
+        for job in options.jobs
+    ]
+    return 0 if True in met and False not in met else 1
 
 
 if __name__ == "__main__":
