@@ -44,6 +44,8 @@ class Child:
         self._input: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._ending = threading.Lock()
         self._ended = False
+        names = [os.path.basename(word) for word in command]
+        self._is_srun = names[0] in ("srun", "env") and "srun" in names
         log_command(command)
         # Its own process group keeps Ctrl-C from it, and lets us end all that it starts.
         self._process = subprocess.Popen(
@@ -106,13 +108,18 @@ class Child:
 
     def _kill(self, descendants: "list[psutil.Process]") -> None:
         self._process.kill()
+        # srun's only child ends the job once srun is gone. Without it, the nodes would stay taken.
+        if not self._is_srun:
+            self._kill_the_rest(descendants)
+        self.wait(_GRACE_SECONDS)  # No longer: a process stuck in a driver cannot die.
+
+    def _kill_the_rest(self, descendants: "list[psutil.Process]") -> None:
         for process in descendants:
             with contextlib.suppress(Exception):  # It has gone already, or is not ours to end.
                 process.kill()
         if sys.platform != "win32":
             with contextlib.suppress(OSError):
                 os.killpg(self._process.pid, signal.SIGKILL)
-        self.wait(_GRACE_SECONDS)  # No longer: a process stuck in a driver cannot die.
 
     def _write(self, pipe: IO[bytes]) -> None:
         with contextlib.suppress(OSError), pipe:
