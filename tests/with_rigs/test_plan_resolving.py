@@ -84,6 +84,11 @@ def test_no_source_package_is_built_and_the_plan_is_not_called_resolved(
     assert not [path for path in requests_to_the_index if path.endswith(".tar.gz")]
 
 
+def test_one_release_without_a_wheel_does_not_hide_the_conflict_of_another(world):
+    outcome = from_file(world, "once-source\nhelper<2\n")
+    assert (outcome.code, outcome.finding["rule"]) == (1, "plan.conflict")
+
+
 def test_what_conda_has_built_and_pip_would_have_to_build_is_left_to_conda(world):
     Path("environment.yml").write_text("dependencies:\n- only-source=1.0=py_0\n- helper=1.5=py_0\n")
     plan = world.plan("-r", "environment.yml").json

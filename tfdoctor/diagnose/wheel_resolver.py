@@ -20,6 +20,21 @@ class WheelResolver:
     _as_source: dict[str, set[str]] = field(default_factory=dict)
 
     def resolve(self, question: Question) -> dict[str, str]:
+        versions = self._resolve_with_sources(question)
+        let_in = self._as_source[question.python] - set(question.only_wheels)
+        # One release without a wheel is no reason to pass over what the chosen one needs. As of a
+        # date, though, its wheel may not have been there yet.
+        with_wheels = [
+            name
+            for name in sorted(let_in & versions.keys())
+            if question.as_of is None
+            and has_a_wheel(f"{name}=={versions[name]}", question.python, self)
+        ]
+        if not with_wheels:
+            return versions
+        return self.resolve(replace(question, only_wheels=[*question.only_wheels, *with_wheels]))
+
+    def _resolve_with_sources(self, question: Question) -> dict[str, str]:
         unbuilt = self._as_source.setdefault(question.python, set())
         while True:
             allowing = replace(
