@@ -1,14 +1,11 @@
 """A real root file system that has only Python and a CUDA 12 TensorFlow."""
 
 import os
-import re
 import shutil
-from pathlib import Path
 
 import pytest
-from uv import find_uv_bin
 
-from tests.environments.building import run
+from tests.support.images import make_root
 from tests.support.machines import GPU_NODE
 from tests.support.program import check_json
 from tests.support.runs import save
@@ -21,12 +18,7 @@ def via(tmp_path_factory):
     if os.geteuid() or not all(map(shutil.which, ("debootstrap", "bwrap", "apt-get"))):
         pytest.skip("needs root on Debian, with debootstrap and bubblewrap")
     root = tmp_path_factory.mktemp("image")
-    suite = re.search(r"VERSION_CODENAME=(\w+)", Path("/etc/os-release").read_text())[1]
-    mirrors = run("apt-get", "indextargets", "--format", "$(REPO_URI)", f"Release: {suite}")
-    run("debootstrap", "--variant=minbase", "--include=python3", suite, root, mirrors.split()[0])
-    (packages,) = root.glob("usr/local/lib/python3*/dist-packages")
-    options = ["--python", "/usr/bin/python3", "--target", packages, "--compile-bytecode"]
-    run(find_uv_bin(), "pip", "install", *options, "tensorflow[and-cuda]==2.22.0")
+    make_root(root, "tensorflow[and-cuda]==2.22.0")
     mounts = "--proc /proc --dev /dev --ro-bind /sys /sys --tmpfs /tmp"
     yield f"bwrap --ro-bind {root} / {mounts} --clearenv --setenv PATH /usr/bin --chdir /"
     shutil.rmtree(root)

@@ -104,6 +104,7 @@ StrictModes no
 SSH_CONF = """
 Host {host}
   HostName 127.0.0.1
+  User scientist
   Port {port}
   IdentityFile {work}/user-key
   UserKnownHostsFile {work}/known-hosts
@@ -191,20 +192,26 @@ class Rig:
         (self.folder / "gres.conf").write_text(gres)
         with self._daemons(SITE_NODES, SITE, without="s1"):
             self.ask("scontrol", "update", "NodeName=d1", "State=DRAIN", "Reason=bad DIMM | B2")
-            self.ask("scontrol", "update", "NodeName=s1", "State=POWER_DOWN")
-            eventually(lambda: self.state("s1").endswith("~"))
+            # Slurm powers down only a node that has been up.
+            with self.running("/usr/sbin/slurmd", "-D", "-N", "s1"):
+                self.power_down("s1")
             yield self
+
+    def power_down(self, name):
+        self.await_idle(name)
+        self.ask("scontrol", "update", f"NodeName={name}", "State=POWER_DOWN")
+        eventually(lambda: self.state(name).endswith("~"))
 
     @contextlib.contextmanager
     def ssh(self, host):
-        """OpenSSH on loopback, under that name, for a user who has a shell only there."""
+        """OpenSSH on loopback, under that name, for a user who exists only there."""
         (port,) = _free_ports(1)
         for key in ("host", "user"):
             self.ask("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", f"{key}-key")
         files = {
             "sshd.conf": SSHD_CONF,
             "ssh.conf": SSH_CONF,
-            "passwd": f"{USER.pw_name}:x:{USER.pw_uid}:{USER.pw_gid}::{self.work}:/bin/bash\n",
+            "passwd": f"scientist:*:{USER.pw_uid}:{USER.pw_gid}::{self.work}:/bin/bash\n",
             "bin/ssh": f'#!/bin/sh\nexec {shutil.which("ssh")} -F {self.folder}/ssh.conf "$@"\n',
         }
         (self.folder / "bin").mkdir(exist_ok=True)

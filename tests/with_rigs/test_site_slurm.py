@@ -93,8 +93,7 @@ def test_a_sleeping_node_is_woken_when_asked_for(rig):
     boots = "until [ -e woken ]; do sleep 1; done; sleep 4; exec /usr/sbin/slurmd -D -b -N s1"
     with rig.running("sh", "-c", boots):  # That takes longer than --wait.
         outcome = cluster(rig, "--nodes", "s1", "--wake")
-        rig.await_idle("s1")
-    rig.ask("scontrol", "update", "NodeName=s1", "State=POWER_DOWN")
+        rig.power_down("s1")
     (rig.work / "woken").unlink()
     assert nodes_of(outcome) == {"s1": ("checked", None)}
 
@@ -230,3 +229,20 @@ def test_scale_says_that_it_waits_and_that_is_no_failure_of_training(rig):
     assert outcome.rules == ["scale.not-started"]
     jobs = rig.ask("squeue", "--states=CANCELLED", "--name=tfdoctor", "--format=%l", "--sort=i")
     assert jobs.split()[-1] == "2:00"
+
+
+ENDS_A_STALLED_SRUN = """
+import os, signal, time
+from tfdoctor.collect.target.child import Child
+srun = Child(["srun", "--partition=cpu", "sh", "-c", "echo started; sleep 300"])
+while "started" not in srun.output.text():
+    time.sleep(0.1)
+os.kill(srun.pid, signal.SIGSTOP)
+srun.end(idle=False)
+print("ended")
+"""
+
+
+def test_an_srun_that_must_be_killed_leaves_no_job_behind(rig):
+    assert rig.ask(rig.folder / "env/bin/python", "-c", ENDS_A_STALLED_SRUN) == "ended\n"
+    eventually(lambda: not rig.ask("squeue", "--noheader"))
