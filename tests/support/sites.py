@@ -3,6 +3,7 @@
 from tests.support.snapshots import HEALTHY, edit
 from tfdoctor.model.allocation import Job
 from tfdoctor.model.fabric import Fabric, Port
+from tfdoctor.model.live import not_run
 from tfdoctor.model.packages import OutsideFolder, Package
 from tfdoctor.model.storage import Folder
 
@@ -44,4 +45,16 @@ def under_a_module(snapshot, version, built_for):
         environment__outside_folders=(
             OutsideFolder(MODULE, MODULE, False, ("tensorflow",), (built_for,)),
         ),
+    )
+
+
+def without_its_folder(obstacle, entry=MODULE, **changes):
+    """PYTHONPATH names a folder that cannot be read, and there is no TensorFlow."""
+    return edit(
+        HEALTHY,
+        environment__packages=(),
+        environment__tensorflow__location=None,
+        environment__live=not_run("TensorFlow is not installed"),
+        environment__outside_folders=(OutsideFolder(entry, entry, False, (), (), obstacle),),
+        **changes,
     )

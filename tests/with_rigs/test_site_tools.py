@@ -23,6 +23,8 @@ MODULES = {
     "TensorFlow/2.22": f"prepend-path PATH {Path(sys.executable).parent}",
     "TensorFlow/2.9": "module load CUDA/gone",
     "TensorFlow/2.8": "setenv NOTHING 1",
+    "TensorFlow/2.7": "prepend-path PYTHONPATH /deleted/lib/python3.11/site-packages",
+    "TensorFlow/2.6": f"prepend-path PATH {Path(sys.executable).parent}",
     "PyTorch/2": "",
 }
 
@@ -64,6 +66,8 @@ def test_each_module_is_gated_and_one_that_fails_costs_no_other(with_modules):
         "TensorFlow/2.22": [],
         "TensorFlow/2.9": ["module.unusable"],
         "TensorFlow/2.8": ["packages.tensorflow-missing"],
+        "TensorFlow/2.7": ["python.path-unreachable"],
+        "TensorFlow/2.6": ["module.other-version"],
     }
     assert outcome.code == 1
     unusable = next(own for own in outcome.findings if own["rule"] == "module.unusable")
@@ -76,6 +80,16 @@ def test_an_activated_environment_does_not_pass_for_the_module(with_modules):
     options = ("--module", "TensorFlow/2.8", "--quick", "--format", "json")
     outcome = doctor("check", *options, **activated)
     assert rules_by_module(outcome) == {"TensorFlow/2.8": ["module.without-tensorflow"]}
+
+
+def test_the_admins_own_packages_do_not_pass_for_the_module(with_modules):
+    variables = clean_variables(**with_modules)
+    site = Path(run("/usr/bin/python3", "-m", "site", "--user-site", env=variables).stdout.strip())
+    (site / "tensorflow").mkdir(parents=True)
+    (site / "tensorflow" / "__init__.py").touch()
+    options = ("--module", "TensorFlow/2.8", "--quick", "--format", "json")
+    outcome = doctor("check", *options, **with_modules)
+    assert rules_by_module(outcome) == {"TensorFlow/2.8": ["packages.tensorflow-missing"]}
 
 
 def test_promtool_accepts_the_metrics():

@@ -15,7 +15,8 @@ from tfdoctor.base.wording import quote
 # `module` is a function of the shell, which runs the program in one of these.
 _PROGRAMS = ("LMOD_CMD", "MODULES_CMD")
 _LISTING = 'eval "$("$0" bash --terse avail)"'
-_LOADING = 'eval "$("$0" bash load "$1")" || exit; shift; exec "$@"'
+# A module must work for all users, so the admin's own ~/.local does not count.
+_LOADING = 'eval "$("$0" bash load "$1")" || exit; shift; PYTHONNOUSERSITE=1 exec "$@"'
 
 
 def matching_modules(patterns: Sequence[str], seconds: float) -> list[str]:

@@ -26,6 +26,9 @@ _NO_NETWORK = re.compile(
 )
 _OF_AN_INSTALLATION = re.compile(r"(?:site|dist)-packages|shared object file|\.(?:so|dll|dylib)\b")
 _NO_INPUT = re.compile(r"^EOFError(?:: EOF when reading a line|$)", re.MULTILINE)
+_CARRIAGE_RETURN = re.compile(
+    r"\\r'(?:: command not found|: (?:\[Errno 2\] )?No such file)|No such file or directory: .*\\r'"
+)
 _USAGE = re.compile(
     r"^\S+: error: (?:the following arguments|unrecognized|argument )", re.MULTILINE
 )
@@ -41,6 +44,7 @@ class Fault(Enum):
     NEEDS_A_FILE = auto()
     NEEDS_THE_NETWORK = auto()
     NEEDS_STDIN = auto()
+    NEEDS_UNIX_LINE_ENDS = auto()
     KILLED = auto()
     OTHER = auto()  # The environment may be at fault.
 
@@ -65,6 +69,8 @@ def fault_of(run: ProgramRun, failure: Failure, versions: Mapping[str, str]) -> 
     story = (
         failure.story if failure.how == "raised" else "\n".join(failure.output.splitlines()[-3:])
     )
+    if _CARRIAGE_RETURN.search(story):
+        return Fault.NEEDS_UNIX_LINE_ENDS
     if _NO_INPUT.search(story):
         return Fault.NEEDS_STDIN
     if _NO_NETWORK.search(story):

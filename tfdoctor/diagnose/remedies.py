@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
+from tfdoctor.base.wording import listing
 from tfdoctor.diagnose.installers import (
     OWN_ENVIRONMENT,
     Change,
@@ -40,7 +41,7 @@ class Remedy:
         is_remote = target is not None and target.via and commands
         where = " Do so in the environment that --via enters." if is_remote else ""
         if target and target.module and commands:
-            where = f" Do so with {target.module} loaded."
+            where = f" Try it with {target.module} loaded, then make it a part of that module."
         # A known message's fix comes here a second time.
         summary = self.summary if where in self.summary else self.summary + where
         return Fix(summary, tuple(commands), tuple(self.code))
@@ -84,6 +85,13 @@ class Install(Remedy):
             )
         if project := target.environment.python.project:
             return Fix(" ".join([fix.summary, *edits_by_hand(self.change, project)]), fix.commands)
+        if target.module and why_not_in_place(target.environment):
+            pins = (package.pin for package in self.change.reinstall)
+            wanted = [*self.change.requirements, *self.change.install_alone, *pins]
+            need = f" It needs {listing(wanted)}." if wanted else ""
+            return Fix(
+                f"{self.summary} Rebuild {target.module}, or change what it loads.{need}", ()
+            )
         if why := why_not_in_place(target.environment):
             advice = f"Since {why}, use an environment of your own, `{OWN_ENVIRONMENT}`."
             return Fix(f"{fix.summary} {advice}", fix.commands)

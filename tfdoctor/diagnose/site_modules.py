@@ -18,7 +18,7 @@ _UNUSABLE = RULES.declare(
     "module.unusable",
     Severity.ERROR,
     "A module of `--module` does not load, or no Python starts once it is loaded.",
-    Remedy("Mend its modulefile, or load what it needs first."),
+    Remedy("Load what it needs, unload what conflicts with it, or mend its modulefile."),
 )
 _WITHOUT_TENSORFLOW = RULES.declare(
     "module.without-tensorflow",

@@ -47,6 +47,8 @@ def differences(snapshots: Sequence[Snapshot]) -> dict[Fact, Difference]:
     for snapshot in snapshots:
         if isinstance(snapshot.environment.packages, Unknown):
             unlisted.add("package")
+        if not isinstance(snapshot.environment.tensorflow.location, str):
+            unlisted.add("library")  # They are only looked for on TensorFlow's behalf.
         if snapshot.environment.interpreter is None:
             unlisted.add("variable")
     found = {}

@@ -1,6 +1,7 @@
 """Installed distributions."""
 
 import re
+from typing import Literal
 
 from packaging.version import Version
 
@@ -81,6 +82,7 @@ class OutsideFolder(Record, frozen=True):
     is_user_site: bool
     hides: tuple[str, ...]  # Its modules that the environment has too.
     built_for: tuple[str, ...] = ()  # The versions of Python that its compiled wheels name.
+    obstacle: Literal["missing", "forbidden"] | None = None
 
 
 def name_in_entry(entry: str) -> str:

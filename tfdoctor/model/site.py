@@ -21,7 +21,7 @@ class Condition(Entry, frozen=True):
 
     fact: str = ""  # A path in the snapshot's JSON, or packages.NAME.
     equals: Scalar | None = None
-    differs_from: Scalar | None = None
+    differs_from: Scalar | None = None  # Unlike the others, it must hold for every value.
     matches: str | None = None  # With the shell's wildcards.
     below: float | None = None
     at_least: float | None = None

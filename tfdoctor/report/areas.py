@@ -176,7 +176,9 @@ def _storage(snapshot: Snapshot) -> Summary:
 
 
 PLATFORM = Area("Platform", ("platform", "allocation", "fabric"), _platform)
-TENSORFLOW = Area("TensorFlow", ("python", "packages", "import", "distributed"), _tensorflow)
+TENSORFLOW = Area(
+    "TensorFlow", ("python", "packages", "import", "distributed", "module"), _tensorflow
+)
 CPU = Area("CPU", ("cpu",), _cpu)
 GPU = Area("GPU", ("gpu",), _gpu)
 THREADS = Area("Threads", ("threads",), _threads)

@@ -17,7 +17,7 @@ _ENDINGS = {
     "computing": "was still computing",
     "idle": "was sitting idle",
 }
-_IMPORT_ENDINGS = {"passed": "imported", "failed": "did not import", "untried": "not tried"}
+_IMPORT_ENDINGS = {"passed": "can be imported", "failed": "did not import", "untried": "not tried"}
 
 
 def snapshot_screen(snapshot: Snapshot) -> Screen:

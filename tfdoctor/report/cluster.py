@@ -46,6 +46,8 @@ def _screen(report: ClusterReport, is_short: bool) -> Screen:
                 screen.line(label, (cut(finding.title, 9), "bold"))
                 screen.line(" " * 9, cut(" ".join(finding.evidence[:2]), 9))
             rest(len(report.findings), _MOST_FINDINGS, "finding")
+            if 0 < len(report.findings) <= _MOST_FINDINGS:
+                screen.line(("--output FILE.json saves their fixes and all evidence.", "dim"))
         if report.unknown:
             first, *others = report.unknown
             more = f", and {len(others)} more" if others else ""

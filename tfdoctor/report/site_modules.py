@@ -14,7 +14,8 @@ def modules_screen(report: ModulesReport, fail_on: str) -> Screen:
     screen.gap()
     for module in report.modules:
         worst = most_severe([Severity.INFO, *(finding.severity for finding in module.findings)])
-        status = "ok" if worst is Severity.INFO else worst.value
+        was_run = module.report and module.report.snapshot.environment.live.imported("tensorflow")
+        status = worst.value if worst is not Severity.INFO else "ok" if was_run else "unknown"
         screen.labelled([(f"{status:<9}", STATUS_STYLES[status])], _summary(module))
     for finding in report.findings:
         add_finding(screen, finding)

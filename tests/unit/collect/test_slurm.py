@@ -8,6 +8,7 @@ from tfdoctor.collect.cluster.slurm import Slurm, refusal_in
 from tfdoctor.collect.cluster.slurm_ranks import SlurmRanks
 from tfdoctor.collect.cluster.slurm_state import gpus_in, minutes_in
 from tfdoctor.collect.cluster.srun_options import value_of
+from tfdoctor.collect.target.crashes import describe_crash
 
 GPU_NODES = [ListedNode(f"g{number}", 32, 4, 128000, "idle", "", "gpu") for number in range(4)]
 
@@ -96,3 +97,11 @@ def test_the_users_own_choices_stand():
 def test_more_workers_than_gpus_are_refused():
     with pytest.raises(BadInput, match="17 workers need a GPU each, and this partition has 16"):
         placed(1, most=17)
+
+
+def test_a_slurmd_that_does_not_answer_is_no_signal():
+    said = "srun: error: Application launch failed: Socket timed out on send/recv operation\n"
+    assert describe_crash(140, said).signal is None
+    node = Slurm(None, ()).not_started("n2", said)
+    assert (node.status, node.was_refused) == ("failed", False)
+    assert node.why.startswith("its slurmd did not start the task: Socket timed out")

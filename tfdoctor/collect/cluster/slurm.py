@@ -19,6 +19,7 @@ from tfdoctor.collect.cluster.srun_options import (
     gives,
     value_of,
 )
+from tfdoctor.collect.target.crashes import SRUN_LAUNCH_FAILED
 from tfdoctor.model.cluster import Node
 
 _JOB_MINUTES = 15
@@ -103,7 +104,7 @@ class Slurm:
         return [*job, *one_task, *self.options]
 
     def not_started(self, name: str, said: str) -> Node | None:
-        """None unless srun's output shows that the node was busy, or the job refused."""
+        """None unless srun's output shows that the node was busy, or the task never started."""
         if _BUSY.search(said):
             reason = slurm_state.reason_for_waiting(said)
             if slurm_state.is_waiting_its_turn(reason):
@@ -112,6 +113,8 @@ class Slurm:
             return Node(name, "failed", f"Slurm held it back: {reason}", was_refused=True)
         if reason := refusal_in(said):
             return Node(name, "failed", f"Slurm says: {reason}", was_refused=True)
+        if failed := SRUN_LAUNCH_FAILED.search(said):
+            return Node(name, "failed", f"its slurmd did not start the task: {quote(failed[1])}")
         return None
 
 

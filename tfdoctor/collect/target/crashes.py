@@ -15,6 +15,7 @@ FAULTHANDLER_NAMES = {
 }
 _FATAL_ERROR = re.compile(r"^Fatal Python error: (.+)$", re.MULTILINE)
 _FRAME = re.compile(r'^  File "([^<].*)", line (\d+) in ', re.MULTILINE)
+SRUN_LAUNCH_FAILED = re.compile(r"^srun: error: Application launch failed: (.*)", re.MULTILINE)
 _CUT_OFF_STATUSES = (124, 255)  # Those of `timeout` and ssh.
 
 
@@ -40,6 +41,8 @@ def was_cut_off(failure: Failure) -> bool:
 
 
 def _signal_name(status: int, output: str) -> str | None:
+    if SRUN_LAUNCH_FAILED.search(output):
+        return None  # The status is then the low byte of one of Slurm's error numbers.
     if status in _WINDOWS_STATUSES:
         return _WINDOWS_STATUSES[status]
     try:

@@ -10,7 +10,7 @@ __all__ = ["RULES", "Matrix", "Problem", "Severity", "Snapshot", "Trait", "rule"
 
 # The order in which equally severe faults are best fixed. It also settles rival explanations.
 _ORDER = (
-    *("python.shadowing", "python.interpreters"),
+    *("python.shadowing", "python.interpreters", "python.modules"),
     *("packages.installation", "packages.integrity", "packages.limits", "packages.keras"),
     *("distributed", "packages.companions", "packages.requirements"),
     *("cpu", "platforms", "windows", "allocation", "python.imports", "runtime"),

@@ -39,6 +39,10 @@ _WANTS = {
         "a download that failed",
         "Run it once where the network can be reached, or copy the file that it downloads.",
     ),
+    Fault.NEEDS_UNIX_LINE_ENDS: (
+        "Unix line ends in its script",
+        "A word ends in a carriage return, from Windows. Run `dos2unix` on the file that has it.",
+    ),
     Fault.NEEDS_STDIN: (
         "standard input",
         "tfdoctor gives it none. Feed it from a file, as in `-- sh -c 'CMD < FILE'`.",

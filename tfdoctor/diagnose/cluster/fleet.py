@@ -26,6 +26,7 @@ from tfdoctor.model.fabric import Port
 from tfdoctor.model.facts import Unknown, known_or
 from tfdoctor.model.measurements import BenchResult
 from tfdoctor.model.model_figures import as_it_is
+from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS
 from tfdoctor.model.snapshot import Snapshot
 
 Facts = dict[Fact, str | None]
@@ -116,6 +117,9 @@ class Fleet:
     ) -> dict[Fact, tuple[str | None, str | None]]:
         theirs, own = self.facts(usual), self.facts(group)
         changed = sorted({**usual.changes, **group.changes}, key=importance)
+        if not (_has_tensorflow(theirs) and _has_tensorflow(own)):
+            # Libraries are only looked for on TensorFlow's behalf.
+            changed = [fact for fact in changed if fact.kind != "library"]
         pairs = {fact: (theirs.get(fact), own.get(fact)) for fact in changed}
         return {fact: pair for fact, pair in pairs.items() if pair[0] != pair[1]}
 
@@ -143,6 +147,10 @@ class Fleet:
 def kind_of(facts: Facts) -> Kind:
     """Without the number of cards, so that a node that lost one stays with its peers."""
     return facts.get(CPU), re.sub(r"\d+ x ", "", facts.get(GPUS) or "")
+
+
+def _has_tensorflow(facts: Facts) -> bool:
+    return any(facts.get(Fact(name, "package")) for name in TENSORFLOW_DISTRIBUTIONS)
 
 
 def _was_ours_alone(snapshot: Snapshot) -> bool:

@@ -39,7 +39,8 @@ def node_failed(fleet: Fleet, matrix: Matrix) -> Iterator[Problem]:
 
 @rule("cluster.job-refused", Severity.ERROR)
 @usual_fix(
-    "Ask for what Slurm allows there, with --partition, --account, --gres or --launcher-args."
+    "Ask for what Slurm allows there, with --partition, --account, --gres or --launcher-args. "
+    "By itself tfdoctor asks for 4 GiB and all the GPUs, or the whole node to time it."
 )
 def job_refused(fleet: Fleet, matrix: Matrix) -> Iterator[Problem]:
     """Slurm would not start the check on a node. That says nothing of the node's health."""

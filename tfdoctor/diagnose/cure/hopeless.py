@@ -17,6 +17,7 @@ _REASONS = {
     Fault.NEEDS_A_FILE: "the command fails for want of its data",
     Fault.NEEDS_THE_NETWORK: "the command fails for want of a download",
     Fault.NEEDS_STDIN: "the command needs standard input, and a trial has none",
+    Fault.NEEDS_UNIX_LINE_ENDS: "its script has Windows line ends",
     Fault.KILLED: "something outside ends the command, such as a memory limit",
 }
 # Python 3.12 and 3.13 dropped these, so the doctor's own list may lack them.

@@ -172,6 +172,17 @@ RULES.declare(
     "TensorFlow Lite's interpreter or converter lacks an op or a delegate that a model needs.",
 )
 RULES.declare(
+    "program.optimizer-reused",
+    Severity.ERROR,
+    "One of Keras 3's optimizers is used on other variables than it was built for.",
+)
+RULES.declare("program.not-a-number", Severity.WARNING, "Keras prints a loss of NaN.")
+RULES.declare(
+    "program.windows-line-ends",
+    Severity.ERROR,
+    "A shell or Slurm meets a file that was saved with Windows line ends.",
+)
+RULES.declare(
     "allocation.disk-full",
     Severity.ERROR,
     "A file could not be written, since a disk is full or a quota is used up.",

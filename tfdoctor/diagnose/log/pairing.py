@@ -3,7 +3,10 @@
 from tfdoctor.diagnose.log.causes import Cause, Context
 from tfdoctor.knowledge.matrix.query import minor, paired_versions
 
-UNPINNED_TF_KERAS = " Pin tf-keras to your TensorFlow's minor version, or pip upgrades TensorFlow."
+UNPINNED_TF_KERAS = (
+    " The log lacks TensorFlow's version, so this install may upgrade it. With `--python ENV`, "
+    "tfdoctor gives one that does not."
+)
 
 
 def paired(package: str, context: Context) -> str | None:

@@ -2,10 +2,12 @@
 
 import fnmatch
 import functools
+import re
 from collections.abc import Iterable, Iterator
 
 import msgspec
 from msgspec import inspect
+from packaging.version import Version
 
 from tfdoctor.knowledge.variables import RECORDED_VARIABLES
 from tfdoctor.model.facts import NotKnown, Unknown, parse_version
@@ -33,6 +35,8 @@ def fault_in(condition: Condition) -> str | None:
     is_a_group = any(isinstance(kind, inspect.StructType) for kind in kinds)
     if is_a_group and condition != Condition(fact, is_set=condition.is_set):
         return f"`{fact}` is a group of facts, so only `is_set` can test it"
+    if re.search(r"^\^|\$$|^\.\*|\\[d.]", condition.matches or ""):
+        return '`matches` takes wildcards, such as "*EPYC*", and no regular expression'
     is_a_number = any(isinstance(kind, _NUMBERS) for kind in kinds)
     if not is_a_number and (condition.below, condition.at_least) != (None, None):
         return f'`{fact}` is not a number. For a version, write version = "<2"'
@@ -67,8 +71,13 @@ def evidence_for(condition: Condition, snapshot: Snapshot) -> str | None:
     values = [value for value in _values(condition.fact, snapshot) if value is not None]
     if condition.is_set is False:
         return None if values else f"{condition.fact} is not set."
+    unwanted = condition.differs_from
+    if unwanted is not None and any(_is_same(value, unwanted) for value in values):
+        return None
     for value in values:
         if _passes(condition, value):
+            if unwanted is not None and len(values) > 1:
+                return f"{condition.fact} has no {unwanted}."
             return f"{condition.fact} is {'set' if isinstance(value, dict) else value}."
     return None
 
@@ -98,8 +107,6 @@ def _passes(condition: Condition, value: object) -> bool:
     tests = []
     if condition.equals is not None:
         tests.append(_is_same(value, condition.equals))
-    if condition.differs_from is not None:
-        tests.append(not _is_same(value, condition.differs_from))
     if condition.matches is not None:
         tests.append(fnmatch.fnmatchcase(str(value).lower(), condition.matches.lower()))
     if condition.below is not None:
@@ -107,8 +114,13 @@ def _passes(condition: Condition, value: object) -> bool:
     if condition.at_least is not None:
         tests.append(isinstance(value, int | float) and value >= condition.at_least)
     if condition.version is not None:
-        tests.append(condition.version.contains(parse_version(str(value)), prereleases=True))
+        tests.append(condition.version.contains(_version_in(str(value)), prereleases=True))
     return all(tests)
+
+
+def _version_in(text: str) -> Version:
+    """A kernel's release goes on after its version, as in 4.18.0-553.el8_10.x86_64."""
+    return parse_version(re.sub(r"^(\d+(?:\.\d+)+)[-+_].*", r"\1", text))
 
 
 def _is_same(value: object, wanted: object) -> bool:

@@ -191,7 +191,9 @@ def demands_of(
         return _too_small(_ROUNDING * wanted, usable, "The process may use")
 
     def instruction(flag: str) -> str | None:
-        return None if flag in known(machine.cpu.flags) else "The CPU lacks it."
+        # Linux has avx512_vnni beside avx512bw, and compilers write no underscore at all.
+        found = {own.replace("_", "") for own in known(machine.cpu.flags)}
+        return None if flag.replace("_", "") in found else "The CPU lacks it."
 
     def package(name: str, versions: SpecifierSet) -> str | None:
         found = environment.package_meant_by(name)

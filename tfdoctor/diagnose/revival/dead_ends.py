@@ -22,6 +22,7 @@ _WHATEVER_IS_INSTALLED = (
     Fault.NEEDS_A_FILE,
     Fault.NEEDS_THE_NETWORK,
     Fault.NEEDS_STDIN,
+    Fault.NEEDS_UNIX_LINE_ENDS,
     Fault.KILLED,
 )
 

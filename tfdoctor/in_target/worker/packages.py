@@ -114,10 +114,23 @@ def outside_folders() -> list[dict[str, object]]:
                 folder, [later for later in folders[index:] if later not in outside]
             ),
             "built_for": _built_for(folder),
+            "obstacle": _obstacle(folder),
         }
         for index, folder in enumerate(folders)
         if folder in outside and os.path.realpath(sysconfig.get_path("purelib")) != folder
     ]
+
+
+def _obstacle(folder: str) -> str | None:
+    try:
+        os.scandir(folder).close()
+    except FileNotFoundError:
+        return "missing"
+    except PermissionError:
+        return "forbidden"
+    except OSError:  # Such as a zip file.
+        return None
+    return None
 
 
 def _built_for(folder: str) -> list[str]:

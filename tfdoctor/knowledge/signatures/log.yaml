@@ -98,10 +98,14 @@ log.harmless:
       - Local rendezvous send item cancelled
       - "finalizing GeneratorDataset iterator: Cancelled"
       - Python interpreter state is not initialized
-      - Filling up shuffle buffer
       - "AUTO sharding policy will apply DATA sharding"
     title: "Harmless: notes from the input pipeline"
-    meaning: It fills a buffer, chooses a sharding, or is stopped before its end, as after an epoch.
+    meaning: It chooses a sharding, or is stopped before its end, as after an epoch.
+  - name: shuffle-buffer
+    phrases: [Filling up shuffle buffer]
+    unless: [slurm-oom, oom-kill, no-host-memory, killed]
+    title: "Harmless: the input pipeline fills its shuffle buffer"
+    meaning: That is done before each epoch's first step, and holds that many examples in memory.
   - name: deprecation
     phrases:
       - is deprecated and will be removed in a future version

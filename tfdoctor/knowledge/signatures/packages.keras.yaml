@@ -226,12 +226,10 @@ packages.keras-2-code:
     phrases:
       - is deprecated in the new Keras optimizer
       - The optimizer cannot recognize variable
-      - can only be called for the variables it was originally built with
       - restore a checkpoint from a legacy Keras optimizer
     pattern: >-
       decay is deprecated in the new Keras optimizer|The optimizer cannot recognize
-      variable|(?P<keras_3>can only be called for the variables it was originally built
-      with)|restore a checkpoint from a legacy Keras optimizer
+      variable|restore a checkpoint from a legacy Keras optimizer
     title: Code or a checkpoint for the optimizers of TensorFlow 2.10 meets a later one
     meaning: TensorFlow 2.11 replaced them. A new one serves one model alone, and has no `decay`.
     culprits: [keras]

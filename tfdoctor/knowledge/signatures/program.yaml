@@ -15,6 +15,43 @@ program.own-mistake:
     fix: Correct that line.
     edits: ["import {meant}  # in place of {module}"]
 
+program.optimizer-reused:
+  - name: optimizer-of-other-variables
+    phrases: [can only be called for the variables it was originally built with]
+    title: An optimizer gets variables that it was not built for
+    meaning: >-
+      In Keras 3, one that was read from a .h5 file cannot go on training. Nor can one serve a second
+      model, or layers that were unfrozen since.
+    culprits: [keras]
+    fix: >-
+      Make a new optimizer for each model, and compile again after loading or unfreezing. Its
+      momentum then starts afresh.
+    code: ["model.compile(optimizer=keras.optimizers.Adam(), loss=...)"]
+
+program.not-a-number:
+  - name: loss-is-nan
+    severity: warning
+    phrases: ["loss: nan"]
+    pattern: "- loss: nan\\b"
+    title: The loss is not a number, so the model has stopped learning
+    meaning: The data has a NaN, the learning rate is too high, or the labels do not suit the loss.
+    culprits: [program]
+    fix: Look at the data first. If it is sound, the second line names the first op that gives a NaN.
+    code: ["assert np.isfinite(x).all() and np.isfinite(y).all()", "tf.debugging.enable_check_numerics()"]
+    survivable: true
+
+program.windows-line-ends:
+  - name: carriage-return
+    phrases: ["\\r'", "^M: bad interpreter", Batch script contains DOS line breaks]
+    pattern: >-
+      \\r'(?:: command not found|: (?:\[Errno 2\] )?No such file or directory)|\^M: bad
+      interpreter|Batch script contains DOS line breaks
+    title: A script or a list of files has Windows line ends
+    meaning: The last word of each line then ends in a carriage return, which shows as \r or ^M.
+    culprits: [program]
+    fix: Run `dos2unix` on it, or save it with Unix line ends. This lists such files here.
+    commands: ["file * | grep CRLF"]
+
 program.lacks-input:
   - name: download-failed
     phrases: [URL fetch failure, urlopen error, "HTTP Error", Max retries exceeded with url]
@@ -98,9 +135,8 @@ program.lacks-input:
       .keras file for HDF5.
     culprits: [program]
     fix: >-
-      Its first bytes show what it is. If it is cut short or a pointer, download it again, or in a
-      clone run this.
-    commands: [git lfs pull]
+      This line shows its first bytes. If it is cut short, download it again. If it is a pointer,
+      run `git lfs pull` in the clone.
     code: ['print(open(path, "rb").read(60))']
   - name: only-weights
     phrases: [No model found in config file, No model config found in the file, Cannot create group in read]

@@ -17,7 +17,13 @@ from tests.support.machines import (
     with_cpus,
     with_gpu,
 )
-from tests.support.sites import under_a_module, with_folder, with_import_from, with_ports
+from tests.support.sites import (
+    under_a_module,
+    with_folder,
+    with_import_from,
+    with_ports,
+    without_its_folder,
+)
 from tests.support.snapshots import (
     HEALTHY,
     edit,
@@ -126,6 +132,17 @@ MACHINE_CASES = {
     "python.hidden-tensorflow": (
         under_a_module(HEALTHY, "2.22.1", "3.12"),
         under_a_module(HEALTHY, "2.22.0", "3.12"),
+    ),
+    "python.path-unreachable": (
+        without_its_folder("missing"),
+        edit(
+            HEALTHY,
+            environment__outside_folders=without_its_folder("missing").environment.outside_folders,
+        ),
+    ),
+    "module.other-version": (
+        edit(HEALTHY, module="TensorFlow/2.2-foss-2023a"),
+        edit(HEALTHY, module="TensorFlow/2.22-foss-2023a"),
     ),
     "python.path-of-another-version": (
         under_a_module(quick(HEALTHY), "2.22.0", "3.11"),

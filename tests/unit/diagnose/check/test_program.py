@@ -94,3 +94,9 @@ def test_an_error_that_tensorflow_prints_itself_is_not_blamed_on_each_importer()
 
     assert "import.package-failed" in rules(snapshot)
     assert "import.package-failed" not in rules(edit(snapshot, environment__live__output=error))
+
+
+def test_a_carriage_return_in_a_files_name_is_no_missing_file():
+    run = failed(r"FileNotFoundError: [Errno 2] No such file or directory: 'data.csv\r'")
+    (finding,) = report_on(with_program(run)).findings
+    assert "dos2unix" in finding.fix.summary

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.judging import report_on
-from tests.support.sites import under_a_module, with_folder, with_ports
+from tests.support.sites import MODULE, under_a_module, with_folder, with_ports, without_its_folder
 from tests.support.snapshots import HEALTHY, edit, saved, with_failed_import, with_variables
 from tests.unit.diagnose.check.machine_cases import WORKING
 from tfdoctor.collect.probes.fabric import read_ports
@@ -86,3 +86,44 @@ def test_a_fault_in_an_image_gets_the_line_for_its_recipe(place, recipe, start):
     assert recipe in fix.summary
     assert fix.commands[-1].startswith(start)
     assert fix.commands[-1].endswith("--break-system-packages")
+
+
+def test_a_module_for_another_python_that_has_the_only_tensorflow_is_kept():
+    snapshot = under_a_module(HEALTHY, "2.22.1", "3.11")
+    (outside,) = snapshot.environment.outside_folders
+    alone = edit(snapshot, environment__outside_folders=(edit(outside, hides=()),))
+    (finding,) = report_on(with_failed_import(alone, Failure("raised", "ImportError"))).findings[:1]
+    assert finding.fix.commands == ("python3.11 -m venv tf-env",)
+
+
+@pytest.mark.parametrize(
+    ("obstacle", "words"), [("missing", "does not exist"), ("forbidden", "may not read")]
+)
+def test_a_folder_out_of_reach_is_why_tensorflow_is_missing(obstacle, words):
+    in_a_module = without_its_folder(obstacle, "/apps/ml", module="ml/1")
+    for snapshot in (without_its_folder(obstacle), in_a_module):
+        (finding,) = report_on(snapshot).findings
+        assert words in finding.title
+
+
+@pytest.mark.parametrize("name", ["TensorFlow/24.03", "TensorFlow-Datasets/2.1", "TensorFlow/2"])
+def test_other_numbers_in_a_modules_name_are_not_tensorflows(name):
+    assert report_on(edit(HEALTHY, module=name)).findings == ()
+
+
+def test_a_modules_fault_is_mended_in_the_module():
+    broken = without_its_folder(None, module="TensorFlow/2.15")
+    (finding,) = report_on(edit(broken, environment__python__writable=False)).findings
+    assert "Rebuild TensorFlow/2.15" in finding.fix.summary
+    assert finding.fix.commands == ()
+
+
+def test_bytecode_is_compiled_where_tensorflow_lies():
+    snapshot = under_a_module(HEALTHY, HEALTHY.environment.versions["tensorflow"], "3.12")
+    (finding,) = report_on(edit(snapshot, environment__tensorflow__lacks_bytecode=True)).findings
+    assert finding.fix.commands[0].endswith(f" {MODULE}")
+
+
+def test_a_stale_folder_of_something_else_is_not_blamed():
+    (finding,) = report_on(without_its_folder("missing", "/home/me/old-project")).findings
+    assert finding.rule == "packages.tensorflow-missing"

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.in_process import invoke
-from tests.support.judging import gated, merged, policy_of
+from tests.support.judging import compared, gated, merged, policy_of
 from tests.support.machines import GPU_NODE, with_cpus
 from tests.support.runs import save
 from tests.support.sites import IN_A_WHOLE_NODE, with_ports
@@ -162,3 +162,15 @@ def test_a_policy_can_require_a_share_of_the_nodes():
         return list(nodes_by_rule(merged([HEALTHY] * 3, unreached=["busy"], policy=policy)))
 
     assert (rules(75), rules(76)) == ([], ["policy.unmet"])
+
+
+def test_a_node_without_tensorflow_is_not_said_to_lack_libraries():
+    bare = edit(
+        GPU_NODE,
+        environment__packages=(),
+        environment__tensorflow__location=None,
+        environment__cuda_libraries=(),
+    )
+    differences = merged([GPU_NODE, GPU_NODE, bare]).groups[1].differences
+    assert {what.split()[0] for what in differences} == {"package"}
+    assert not [own for own in compared(GPU_NODE, bare).differences if "library" in own.what]

@@ -16,6 +16,7 @@ from tests.support.snapshots import (
     with_card,
     with_failed_import,
     with_gpu_device,
+    with_package,
 )
 from tests.unit.diagnose.check.cases import CASES
 from tfdoctor.model.findings import Severity
@@ -419,3 +420,22 @@ Current thread 0x00007f0000000000 (most recent call first):
   File "/env/site-packages/fastops/ops.py", line 9 in <module>
 """
     assert first(log).culprits == ("fastops", "cpu")
+
+
+def test_a_fix_keeps_to_the_distribution_of_tensorflow_that_is_installed():
+    snapshot = with_package(quick(HEALTHY), "tensorflow-cpu", "2.15.1", replacing="tensorflow")
+    commands = " ".join(first(LOGS["saved-by-keras-3"], snapshot).fix.commands)
+    assert re.findall(r"tensorflow[\w-]*>=", commands) == ["tensorflow-cpu>="]
+
+
+@pytest.mark.parametrize(("python", "release"), [("3.11", "1.1"), ("3.12", "1.2")])
+def test_a_companions_release_suits_the_logs_python(python, release):
+    log = "numpy==1.26.4\ntensorflow==2.17.0\n" + LOGS["metal-plugin"].replace(
+        "python3.12", f"python{python}"
+    )
+    assert f"tensorflow-metal=={release}.*" in " ".join(first(log).fix.commands)
+
+
+def test_a_shuffle_buffer_is_not_called_harmless_in_a_job_that_ran_out_of_memory():
+    findings = explained(LOGS["shuffle-buffer"] + LOGS["slurm-oom"]).findings
+    assert not [finding for finding in findings if finding.is_harmless]

@@ -150,3 +150,9 @@ def test_a_first_policy_never_replaces_a_file():
     Path("tfdoctor.toml").write_text("# mine")
     assert invoke(*command).code == 2
     assert Path("tfdoctor.toml").read_text() == "# mine"
+
+
+@pytest.mark.parametrize("spelling", ["avx512vnni", "avx512_vnni", "AVX-512_VNNI", "avx512_bw"])
+def test_an_instruction_set_is_found_with_or_without_its_underscore(spelling):
+    flags = (*HEALTHY.machine.cpu.flags, "avx512_vnni", "avx512bw")
+    assert gated(edit(HEALTHY, machine__cpu__flags=flags), spelling) == ()

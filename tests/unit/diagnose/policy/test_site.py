@@ -44,6 +44,7 @@ def ours(snapshot, when):
         ("packages.no-such", "is_set = false", 'differs_from = "1"'),
         ("environment.variables.OMP_NUM_THREADS", "equals = 1", "equals = 2"),
         ("environment.python.layout", 'differs_from = "conda"', 'equals = "conda"'),
+        ("machine.cpu.flags", 'differs_from = "sve"', 'differs_from = "AVX2"'),
         ("allocation.job", "is_set = false", "is_set = true"),
     ],
 )
@@ -64,6 +65,7 @@ def test_conditions(fact, holds, fails):
         ('{ fact = "__class__.__init__", is_set = true }', "no `__class__`"),
         ('{ fact = "machine.cpu", equals = 1 }', "group of facts"),
         ('{ fact = "machine.driver.version", below = 535 }', "not a number"),
+        ('{ fact = "machine.cpu.model", matches = ".*EPYC.*" }', "no regular expression"),
         ('{ fact = "machine.cpu.model" }', "no test"),
         ('{ fact = "environment.variables.HOME", is_set = true }', "does not record"),
     ],
@@ -133,3 +135,10 @@ def test_a_sites_words_replace_the_fix_of_that_rule_and_culprit_only():
         ("module load Horovod",),
     )
     assert for_gpu.commands == ()
+
+
+@pytest.mark.parametrize("release", ["4.18.0-553.el8_10.x86_64", "5.15.0-91-generic", "5.4.0+"])
+def test_a_kernels_release_counts_as_its_version(release):
+    node = edit(HEALTHY, machine__kernel__release=release)
+    assert ours(node, '{ fact = "machine.kernel.release", version = "<6" }')
+    assert not ours(node, '{ fact = "machine.kernel.release", version = "<4.18" }')

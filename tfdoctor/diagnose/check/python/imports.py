@@ -1,5 +1,6 @@
 """What `import tensorflow` did. Where a rule knows the cause, these appear under its finding."""
 
+import re
 from collections.abc import Iterator
 
 from tfdoctor.base.wording import quote
@@ -137,7 +138,8 @@ def no_bytecode(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     """
     environment = snapshot.environment
     if environment.tensorflow.lacks_bytecode:
-        folder = environment.python.site_packages or known(environment.tensorflow.location) or ""
+        # Not always the environment's own: a module's lies on PYTHONPATH.
+        folder = re.sub(r"[/\\]tensorflow$", "", known(environment.tensorflow.location) or "")
         command = [environment.python.executable, "-m", "compileall", "-qq", "-j0", folder]
         yield Problem(
             title="Every `import tensorflow` compiles thousands of files anew",

@@ -2,15 +2,16 @@
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import PurePath
 
 from tfdoctor.base.wording import listing, quote
 from tfdoctor.diagnose.check import Matrix, Problem, Severity, Snapshot, rule, usual_fix
 from tfdoctor.diagnose.check.packages.blame import suspects
-from tfdoctor.diagnose.installers import renaming
-from tfdoctor.diagnose.remedies import Run, SetVariables, without_folder
+from tfdoctor.diagnose.installers import OWN_ENVIRONMENT, renaming
+from tfdoctor.diagnose.remedies import Remedy, Run, SetVariables, without_folder
 from tfdoctor.diagnose.subjects import PackageNamed
+from tfdoctor.model.environment import Environment
 from tfdoctor.model.facts import NotKnown, known
 from tfdoctor.model.packages import TENSORFLOW_DISTRIBUTIONS, OutsideFolder, normalised
 from tfdoctor.model.requirements import declared
@@ -72,15 +73,27 @@ def path_of_another_version(snapshot: Snapshot, matrix: Matrix) -> Iterator[Prob
         has_tensorflow = _is_in(outside, known(environment.tensorflow.location) or "")
         if broken or (has_tensorflow and not environment.live.imported("tensorflow")):
             theirs = listing(outside.built_for)
-            fix = without_folder("PYTHONPATH", outside.entry, environment)
-            other_way = f"To use those packages, make the environment with Python {theirs}."
             yield Problem(
                 title=f"PYTHONPATH leads to packages for Python {theirs}, and this is {ours}",
                 evidence=[f"Python takes them from {outside.folder}, and cannot load their code."],
                 culprits=["PYTHONPATH", outside.folder],
-                fix=SetVariables(f"{fix.summary} {other_way}", fix.values),
+                fix=_for_another_version(outside, has_tensorflow, environment),
                 accounts_for=broken,
             )
+
+
+def _for_another_version(
+    outside: OutsideFolder, has_tensorflow: bool, environment: Environment
+) -> Remedy:
+    theirs = listing(outside.built_for)
+    if has_tensorflow and "tensorflow" not in outside.hides:
+        return Run(
+            f"That is your only TensorFlow, so make your environment with Python {theirs}.",
+            [f"python{outside.built_for[-1]}", "-m", "venv", OWN_ENVIRONMENT],
+        )
+    fix = without_folder("PYTHONPATH", outside.entry, environment)
+    other_way = f"To use those packages, make the environment with Python {theirs}."
+    return SetVariables(f"{fix.summary} {other_way}", fix.values)
 
 
 def _is_in(outside: OutsideFolder, path: str) -> bool:
@@ -129,13 +142,20 @@ def shadowing_path(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
         else:
             route = culprit = "PYTHONPATH"
             fix = without_folder("PYTHONPATH", outside.entry, environment)
+        # The hidden copy may be another module's.
+        hidden = "another" if _is_only_outside(harmful, environment) else "the environment's own"
         yield Problem(
-            title=f"{route} hides the environment's own {listing(harmful)}",
+            title=f"{route} hides {hidden} {listing(harmful)}",
             evidence=[f"Python takes it from {outside.folder}, and that copy does not work here."],
             culprits=[culprit, outside.folder, *harmful],
             fix=fix,
             accounts_for=[*map(PackageNamed, harmful), *itertools.chain(*harmful.values())],
         )
+
+
+def _is_only_outside(names: Collection[str], environment: Environment) -> bool:
+    places = {copy.location for copy in known(environment.packages) if copy.name in names}
+    return len(places) > 1 and places <= {own.folder for own in known(environment.outside_folders)}
 
 
 @rule("python.host-site-needed", Severity.ERROR, checks="the image without the user's site")

@@ -173,7 +173,7 @@ def surely_on_keras_3(cause: Cause, context: Context) -> bool:
 def legacy_optimizer(cause: Cause, context: Context) -> bool:
     """Keras 3 has no such optimizers, and tf-keras does."""
     stack = frames(cause.sightings[0].passage)
-    if context.installed(stack).keras_generations() == {3} or "keras_3" in cause.values:
+    if context.installed(stack).keras_generations() == {3}:
         cause.fix += " On Keras 3, that takes tf-keras and this variable."
         cause.variables = ["TF_USE_LEGACY_KERAS=1"]
         install_keras_2(cause, context)

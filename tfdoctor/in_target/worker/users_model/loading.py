@@ -60,12 +60,17 @@ def _from_keras_file(tf: Any, spec: Spec, dtype: str) -> Subject:
                 if unknown:
                     raise Unusable("custom-objects", f"{unknown[-1]}.") from None
                 raise
-        if getattr(model, "optimizer", None) is not None:
+        has_optimizer = getattr(model, "optimizer", None) is not None
+        if has_optimizer:
             # The one that Keras 3 reads from a .h5 file refuses to train.
             model.optimizer = type(model.optimizer).from_config(model.optimizer.get_config())
         if dtype != OWN_TYPE:
             model = with_policy(tf, model, dtype)
-    return KerasModel(tf, spec, model)
+    subject = KerasModel(tf, spec, model)
+    is_keras_3 = hasattr(tf.keras, "ops")
+    if has_optimizer and is_keras_3 and spec.file.lower().endswith((".h5", ".hdf5")):
+        subject.notes += ("To train it, `compile` it again: Keras 3 cannot use a .h5's optimizer.",)
+    return subject
 
 
 def _require_the_same_keras(tf: Any, file: str) -> None:
