@@ -90,6 +90,7 @@ RELEASES = [
     Release("compiled", "1.0", "2022-01-01", tag=f"cp3{_MINOR - 1}-none-any"),
     Release("compiled", "2.0", "2024-01-01"),
     Release("once-source", "1.0", "2022-01-01", tag=""),
+    Release("once-source", "2.0", "2025-02-01", tag=""),
     Release("once-source", "2.0", "2025-02-01", requires=("helper>=2",)),
     Release("tensorflow-probability", "0.23.0", "2023-11-20"),
     Release("tensorflow-probability", "0.25.0", "2024-11-08"),
