@@ -52,7 +52,7 @@ OUTCOMES = {
     ),
     "srun tfdoctor bench --model model.keras --output cluster.json": (0, "Training"),
     "srun tfdoctor watch --output trace.json -- python train.py": (0, "It finished"),
-    "tfdoctor watch --trace trace.rank*.json": (0, "2 ranks"),
+    "tfdoctor watch --trace trace.rank*.json": (0, "rank 0 of 2, on c1"),
 }
 
 

@@ -41,7 +41,7 @@ class Remedy:
         is_remote = target is not None and target.via and commands
         where = " Do so in the environment that --via enters." if is_remote else ""
         if target and target.module and commands:
-            where = f" Try it with {target.module} loaded, then make it a part of that module."
+            where = f" Do so with {target.module} loaded."
         # A known message's fix comes here a second time.
         summary = self.summary if where in self.summary else self.summary + where
         return Fix(summary, tuple(commands), tuple(self.code))
@@ -61,6 +61,12 @@ class SetVariables(Remedy):
 
     def commands(self, target: Snapshot) -> list[str]:
         return target.environment.os.shell.set_variables(self.values)
+
+    def as_fix(self, target: Snapshot | None) -> Fix:
+        fix = super().as_fix(target)
+        if target and target.module:
+            return Fix(f"{fix.summary} To make it last, change that modulefile.", fix.commands)
+        return fix
 
 
 @dataclass(frozen=True)

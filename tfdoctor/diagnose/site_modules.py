@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from tfdoctor.base.wording import count, listing, quote
+from tfdoctor.diagnose.check.python.modules import other_version
 from tfdoctor.diagnose.engine import in_order, new_finding
 from tfdoctor.diagnose.policy.muting import UNUSED_WAIVER
 from tfdoctor.diagnose.remedies import Remedy
@@ -40,6 +41,8 @@ def checked(name: str, report: Report, tensorflow_without_it: str | None) -> Mod
     if "tensorflow" in name.lower() and location and location == tensorflow_without_it:
         evidence = [f"With it and without it, Python finds {location}."]
         problem = Problem("Loading it does not change which TensorFlow runs", evidence, [name])
+        # That TensorFlow's version says nothing about the module.
+        findings = [own for own in findings if own.rule != other_version.id]
         findings.append(new_finding(_WITHOUT_TENSORFLOW, problem))
     return ModuleResult(name, in_order(findings), report)
 

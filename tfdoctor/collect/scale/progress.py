@@ -97,8 +97,9 @@ def events(pieces: Iterable[bytes]) -> Iterator[tuple[Label | None, Event | None
         if label is not None:
             yield label, None
         is_of_a_benchmark = "/sec" in whole or "pus: " in whole or "devices: " in whole
-        if is_of_a_benchmark and (of_a_benchmark := _benchmark_event(whole)):
-            yield label, of_a_benchmark
+        parts = whole.split("\r") if is_of_a_benchmark else []
+        if of_a_benchmark := list(filter(None, map(_benchmark_event, parts))):
+            yield from ((label, own) for own in of_a_benchmark)
         elif "ep" in whole or "_" in whole or " - " in whole:
             for record in _records(whole):
                 if (event := _event(record[:_LONGEST_LINE])) is not None:
@@ -108,7 +109,8 @@ def events(pieces: Iterable[bytes]) -> Iterator[tuple[Label | None, Event | None
 def _lines(pieces: Iterable[bytes]) -> Iterator[str]:
     rest = ""
     for piece in codecs.iterdecode(pieces, "utf-8", "replace"):
-        *lines, rest = (rest + piece.lower().replace("\b", "")).split("\n")
+        plain = piece.lower().replace("\b", "").replace("\xa0", " ")
+        *lines, rest = (rest + plain).split("\n")
         if len(rest) > _MOST_WITHOUT_A_BREAK:
             starts = [start.start() for start in _RECORD_START.finditer(rest)]
             cut = max(*starts[-1:], rest.rfind("\r"), len(rest) - _MOST_WITHOUT_A_BREAK // 2)

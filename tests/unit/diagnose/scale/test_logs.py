@@ -201,3 +201,9 @@ def test_a_benchmarks_line_alone_is_read_and_the_workers_are_a_guess():
     result = scaling_in("total images/sec: 124.77")
     assert throughputs(result) == [(1, 124.77)]
     assert [entry.what for entry in result.unknown] == ["the number of workers"]
+
+
+@pytest.mark.parametrize(("plain", "saved"), [("\n", "\r"), (" ", "\xa0")])
+def test_a_benchmarks_log_as_an_editor_or_a_web_page_leaves_it(plain, saved):
+    log = of_horovod(4, 11.0, 12.0).replace(plain, saved)
+    assert throughputs(scaling_in(log)) == [(4, 46.0)]

@@ -137,7 +137,10 @@ def no_bytecode(snapshot: Snapshot, matrix: Matrix) -> Iterator[Problem]:
     PYTHONDONTWRITEBYTECODE.
     """
     environment = snapshot.environment
-    if environment.tensorflow.lacks_bytecode:
+    if (
+        environment.tensorflow.lacks_bytecode
+        and "tensorflow" not in environment.live.failed_imports
+    ):
         # Not always the environment's own: a module's lies on PYTHONPATH.
         folder = re.sub(r"[/\\]tensorflow$", "", known(environment.tensorflow.location) or "")
         command = [environment.python.executable, "-m", "compileall", "-qq", "-j0", folder]
