@@ -98,3 +98,9 @@ def test_signatures_on_public_reports(shared):
         found = {rule for rule in rules.values() if find_in(report["log"], by_text[rule])}
         expected = {rules[report["family"]]} if report["family"] in rules else set()
         assert found == expected, report["id"]
+
+
+def test_no_phrase_is_so_short_that_nearly_every_line_has_it():
+    """Only its letters are looked for."""
+    phrases = [phrase for signature in all_signatures() for phrase in signature.phrases]
+    assert [phrase for phrase in phrases if sum(map(str.isalpha, phrase)) < 3] == []

@@ -42,7 +42,11 @@ program.not-a-number:
 
 program.windows-line-ends:
   - name: carriage-return
-    phrases: ["\\r'", "^M: bad interpreter", Batch script contains DOS line breaks]
+    phrases:
+      - command not found
+      - No such file or directory
+      - bad interpreter
+      - Batch script contains DOS line breaks
     pattern: >-
       \\r'(?:: command not found|: (?:\[Errno 2\] )?No such file or directory)|\^M: bad
       interpreter|Batch script contains DOS line breaks
