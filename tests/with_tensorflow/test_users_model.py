@@ -227,3 +227,18 @@ def test_a_whole_search_and_a_floor(tmp_path):
     outcome = doctor("check", "--python", PYTHON, "--policy", "floors.toml")
     assert (outcome.code, " reached " in outcome.words) == (1, True)
     assert "examples/s in step of" in outcome.words
+
+
+IN_ANOTHER_PRECISION = """
+import tensorflow as tf
+from tfdoctor.in_target.worker.users_model.keras_models import with_policy
+model = with_policy(tf, tf.keras.models.load_model("plain.keras"), "mixed_bfloat16")
+print(model.inputs[0].shape[1], model.layers[0].compute_dtype)
+"""
+
+
+def test_a_saved_sequential_keeps_its_inputs_in_another_precision(folder):
+    """Only some CPUs are offered one, so `bench` alone would not always try it."""
+    command = [sys.executable, "-c", IN_ANOTHER_PRECISION]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert done.stdout.split() == ["4", "bfloat16"], done.stderr

@@ -31,6 +31,7 @@ from tfdoctor.model.trace_figures import (
 _MUCH_TRACING, _MOST_OF_IT = 0.3, 0.7
 _MANY_CALLS, _MANY_RETURNS = 15, 5
 _COSTLY_CALLS = 0.3  # Their overhead, over the time in their graphs.
+_SHORT_STEP_SECONDS = 0.002  # Much of such a step is the start of its graph, which looks like work.
 _MANY_EPOCHS, _FEW_STEPS = 20, 16
 _FEW_ROWS, _ONE_BATCH = 4, 32
 # Some twenty microseconds: less than it takes to hand work to another thread.
@@ -126,7 +127,9 @@ def small_batches(run: WatchedRun, matrix: Matrix) -> Iterator[Problem]:
             overhead = [spot for spot in doing(here, "overhead") if spot.method]
             found += overhead
             # A long step of tiny ops, such as a recurrent layer's, gains nothing from fewer calls.
-            is_small &= seconds_of(overhead) >= _COSTLY_CALLS * seconds_of(graphs)
+            is_costly = seconds_of(overhead) >= _COSTLY_CALLS * seconds_of(graphs)
+            all_steps = max((spot.epochs or 0) * (spot.steps or 0) for spot in here)
+            is_small &= is_costly or seconds_of(graphs) < _SHORT_STEP_SECONDS * all_steps
         elif has_few_rows and is_repeated:
             found += doing(here, "overhead", "eager")
         else:

@@ -108,6 +108,13 @@ def test_a_long_step_of_tiny_ops_is_not_blamed_on_its_calls(overhead, rule):
     assert [finding.rule for finding in verdict_on(trace_of(graph, calls)).findings] == [rule]
 
 
+@pytest.mark.parametrize(("steps", "rule"), [(5000, "run.small-ops"), (60000, "run.small-batches")])
+def test_a_very_short_step_is_blamed_on_its_call_though_little_of_that_shows(steps, rule):
+    graph = replace(FIT, seconds=50, largest_op=900, epochs=1, steps=steps)
+    calls = Spot("overhead", graph.location, 3, "fit", calls=900)
+    assert [finding.rule for finding in verdict_on(trace_of(graph, calls)).findings] == [rule]
+
+
 def test_the_batch_of_fit_is_not_taken_for_that_of_predict():
     fits = Spot("overhead", "train.py:5", 2, "fit", calls=9, rows=64)
     predicts = Spot("overhead", "train.py:9", 60, "predict", calls=900, rows=1)

@@ -221,6 +221,8 @@ def with_policy(tf: Any, model: Any, policy: str) -> Any:
     """A saved model, as its script would have built it under that global policy."""
     with global_policy(tf, policy):
         rebuilt = type(model).from_config(_without_types(model.get_config()))
+        if not rebuilt.built:  # Keras 3 leaves a Sequential's building to its loader.
+            rebuilt.build(model.input_shape)
         rebuilt.set_weights(model.get_weights())
         if getattr(model, "optimizer", None) is not None:
             rebuilt.compile_from_config(model.get_compile_config())
