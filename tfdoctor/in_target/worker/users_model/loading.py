@@ -65,12 +65,22 @@ def _from_keras_file(tf: Any, spec: Spec, dtype: str) -> Subject:
             # The one that Keras 3 reads from a .h5 file refuses to train.
             model.optimizer = type(model.optimizer).from_config(model.optimizer.get_config())
         if dtype != OWN_TYPE:
+            if spec.allows_code:
+                _let_lambdas_be_rebuilt(tf)
             model = with_policy(tf, model, dtype)
     subject = KerasModel(tf, spec, model)
     is_keras_3 = hasattr(tf.keras, "ops")
     if has_optimizer and is_keras_3 and spec.file.lower().endswith((".h5", ".hdf5")):
         subject.notes += ("To train it, `compile` it again: Keras 3 cannot use a .h5's optimizer.",)
     return subject
+
+
+def _let_lambdas_be_rebuilt(tf: Any) -> None:
+    """Keras 2 does not export this switch, and its early releases need none."""
+    module = inspect.getmodule(tf.keras.utils.deserialize_keras_object)
+    switch = getattr(module, "enable_unsafe_deserialization", None)
+    if switch is not None:
+        switch()
 
 
 def _require_the_same_keras(tf: Any, file: str) -> None:
