@@ -92,8 +92,7 @@ class Install(Remedy):
         if project := target.environment.python.project:
             return Fix(" ".join([fix.summary, *edits_by_hand(self.change, project)]), fix.commands)
         if target.module and why_not_in_place(target.environment):
-            pins = (package.pin for package in self.change.reinstall)
-            wanted = [*self.change.requirements, *self.change.install_alone, *pins]
+            wanted = self.change.all_wanted
             need = f" It needs {listing(wanted)}." if wanted else ""
             return Fix(
                 f"{self.summary} Rebuild {target.module}, or change what it loads.{need}", ()

@@ -21,14 +21,14 @@ class WheelResolver:
 
     def resolve(self, question: Question) -> dict[str, str]:
         versions = self._resolve_with_sources(question)
+        if question.as_of is not None:  # A release's wheel may not have been there yet.
+            return versions
         let_in = self._as_source[question.python] - set(question.only_wheels)
-        # One release without a wheel is no reason to pass over what the chosen one needs. As of a
-        # date, though, its wheel may not have been there yet.
+        # One release without a wheel is no reason to pass over what the chosen one needs.
         with_wheels = [
             name
             for name in sorted(let_in & versions.keys())
-            if question.as_of is None
-            and has_a_wheel(f"{name}=={versions[name]}", question.python, self)
+            if has_a_wheel(f"{name}=={versions[name]}", question.python, self)
         ]
         if not with_wheels:
             return versions

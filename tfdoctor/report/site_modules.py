@@ -13,9 +13,7 @@ def modules_screen(report: ModulesReport, fail_on: str) -> Screen:
     screen.paragraph(f"tfdoctor check: {count(len(report.modules), 'module')}", style="bold")
     screen.gap()
     for module in report.modules:
-        worst = most_severe([Severity.INFO, *(finding.severity for finding in module.findings)])
-        was_run = module.report and module.report.snapshot.environment.live.imported("tensorflow")
-        status = worst.value if worst is not Severity.INFO else "ok" if was_run else "unknown"
+        status = _status(module)
         screen.labelled([(f"{status:<9}", STATUS_STYLES[status])], _summary(module))
     for finding in report.findings:
         add_finding(screen, finding)
@@ -27,6 +25,14 @@ def modules_screen(report: ModulesReport, fail_on: str) -> Screen:
     total = count(len(report.modules), "module")
     screen.paragraph(f"{passed} of {total} passed: {tally(report.findings)}.", style="bold")
     return screen
+
+
+def _status(module: ModuleResult) -> str:
+    worst = most_severe([Severity.INFO, *(finding.severity for finding in module.findings)])
+    if worst is not Severity.INFO:
+        return str(worst.value)
+    was_run = module.report and module.report.snapshot.environment.live.imported("tensorflow")
+    return "ok" if was_run else "unknown"
 
 
 def _summary(module: ModuleResult) -> str:

@@ -97,8 +97,7 @@ def events(pieces: Iterable[bytes]) -> Iterator[tuple[Label | None, Event | None
         if label is not None:
             yield label, None
         is_of_a_benchmark = "/sec" in whole or "pus: " in whole or "devices: " in whole
-        parts = whole.split("\r") if is_of_a_benchmark else []
-        if of_a_benchmark := list(filter(None, map(_benchmark_event, parts))):
+        if is_of_a_benchmark and (of_a_benchmark := _benchmark_events(whole)):
             yield from ((label, own) for own in of_a_benchmark)
         elif "ep" in whole or "_" in whole or " - " in whole:
             for record in _records(whole):
@@ -125,6 +124,10 @@ def _records(line: str) -> list[str]:
     if "epoch " in line:
         line = _RECORD_START.sub("\r\\g<0>\r", line)
     return line.split("\r")
+
+
+def _benchmark_events(line: str) -> list[BenchmarkEvent]:
+    return [event for part in line.split("\r") if (event := _benchmark_event(part))]
 
 
 def _benchmark_event(line: str) -> BenchmarkEvent | None:

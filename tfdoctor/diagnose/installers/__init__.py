@@ -113,8 +113,7 @@ def _in_new_environment(change: Change, snapshot: Snapshot) -> list[Command]:
     python = f"{OWN_ENVIRONMENT}/bin/python"
     if environment.os.is_windows:
         python = rf"{OWN_ENVIRONMENT}\Scripts\python"
-    pins = [package.pin for package in change.reinstall]
-    wanted = [*change.requirements, *change.install_alone, *pins]
+    wanted = change.all_wanted
     if set(map(name_in, wanted)).isdisjoint(TENSORFLOW_DISTRIBUTIONS):
         tensorflow = environment.tensorflow_if_known
         wanted.append(tensorflow.pin if tensorflow else "tensorflow")

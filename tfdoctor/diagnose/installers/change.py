@@ -24,6 +24,12 @@ class Change:
     def requirements(self) -> list[str]:
         return [*self.install, *(package.pin for package in self.keep)]
 
+    @property
+    def all_wanted(self) -> list[str]:
+        """What must be there afterwards, however it would be installed."""
+        pins = (package.pin for package in self.reinstall)
+        return [*self.requirements, *self.install_alone, *pins]
+
 
 def name_in(requirement: str) -> str:
     return normalised(re.split(r"[^\w.-]", requirement)[0])
