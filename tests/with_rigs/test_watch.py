@@ -9,6 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tests.support.host import needs_two_cpus
@@ -276,6 +277,33 @@ def test_each_rank_of_mpi_writes_a_trace_and_the_slow_one_is_named():
     slow = together.findings[0]
     assert (slow["rule"], slow["culprits"]) == ("run.slow-rank", ["rank 1"])
     assert slow["location"].endswith("job.py:5")
+
+
+def test_a_hung_job_that_is_slow_to_die_has_not_moved_on():
+    tidies_up = "import os, time\ntry:\n    os.read(0, 1)\nfinally:\n    time.sleep(3)"
+    launches = (
+        "import subprocess, sys, time\n"
+        "subprocess.run([sys.executable, '-c', 'import os; os.read(0, 1)'])\n"
+        "time.sleep(3)\nsys.exit(1)"
+    )
+    doctors = {}
+    for name, source in {"interrupted": tidies_up, "bereft": launches}.items():
+        Path(name).mkdir()
+        Path(name, "job.py").write_text(source)
+        with Path(name, "job.err").open("w") as log:
+            doctors[name] = started(
+                "--", PYTHON, "job.py", cwd=name, stdin=subprocess.PIPE, stderr=log
+            )
+    eventually(lambda: all("run.stalled" in Path(own, "job.err").read_text() for own in doctors))
+    os.killpg(doctors["interrupted"].pid, signal.SIGINT)
+    family = psutil.Process(doctors["bereft"].pid).children(recursive=True)
+    next(own for own in family if "import os; os.read(0, 1)" in own.cmdline()).kill()
+    for name, process in doctors.items():
+        with process.stdin:
+            process.wait(60)
+        assert "has moved on from there" not in Path(name, "job.err").read_text(), name
+        findings = json.loads(Path(name, "trace.json").read_text())["findings"]
+        assert findings[0]["rule"] == "run.stalled", name
 
 
 def test_a_long_wait_that_ends_is_taken_back():

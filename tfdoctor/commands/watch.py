@@ -77,7 +77,7 @@ def _recorded(
 ) -> Trace:
     from tfdoctor.collect.watch.recording import Recorder
 
-    recorder = Recorder(job.pid, job.started, command, samplers)
+    recorder = Recorder(job.pid, job.started, command, samplers, lambda: job.signalled_at)
     # While the job starts up on one core, and not once it has ended.
     shipped_matrix()
     if job.stderr_start is not None:

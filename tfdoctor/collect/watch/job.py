@@ -1,6 +1,7 @@
 """The user's command, which must not notice that it is being watched."""
 
 import contextlib
+import math
 import os
 import signal
 import stat
@@ -33,6 +34,7 @@ class Job:
         self.started = time.perf_counter()
         self.pid = self._process.pid
         self.has_ended = threading.Event()
+        self.signalled_at = -math.inf
         self._canary = None
         # Even an ignored one: the job may have set a handler since.
         for number in (signal.SIGINT, *ENDING_SIGNALS):
@@ -77,6 +79,7 @@ class Job:
             return
         if number == signal.SIGXCPU and _has_used_up_its_cpu_time():
             return  # The kernel means the doctor.
+        self.signalled_at = time.perf_counter()
         with contextlib.suppress(OSError):
             if not self._reached_the_group() or os.getpgid(self.pid) != os.getpgrp():
                 os.kill(self.pid, number)

@@ -31,14 +31,21 @@ _MOST_COST = 0.003  # Of one core. Thousands of threads are read less often.
 _FREE_READINGS = 15  # The first cost what they must, so that a short job gets enough of them.
 _LONGEST_TICK_SECONDS = 5
 _LONGEST_TICK_SHARE = 0.06  # Of the run so far. Or a cache that is full could look like a leak.
+_DYING_SECONDS = 10  # mpirun alone takes two to end its ranks.
 _MOST_SOURCE_LINES = 20
 _IN_TENSORFLOW = ("eager", "tracing", "first call", "overhead", "ops", "compiled")
 
 
 class Recorder:
     def __init__(
-        self, pid: int, started: float, command: Sequence[str], samplers: SamplerFolder | None
+        self,
+        pid: int,
+        started: float,
+        command: Sequence[str],
+        samplers: SamplerFolder | None,
+        signalled_at: Callable[[], float] = lambda: -math.inf,
     ) -> None:
+        self._signalled_at = signalled_at
         self._started, self._command, self._samplers = started, command, samplers
         self._machine = MachineWatch(wants_peak=bool(samplers and samplers.wants_ops))
         self._tree = ProcessTree(pid, started, self._machine.is_its_worker)
@@ -50,7 +57,7 @@ class Recorder:
         self._sources = Sources()
         self._stillness = Stillness(self._is_busy_wait)
         self._standstill: Standstill | None = None
-        self._seconds = 0.0
+        self._seconds = self._last_seen_still = 0.0
 
     def follow(
         self,
@@ -94,7 +101,17 @@ class Recorder:
             self._gpus.add(machine.gpus, moment.seconds)
         if samplers:
             readings = self._tree.members, samplers.of_each_process(), moment.gpu_percent or 0
-            self._standstill = self._stillness.update(self._seconds, *readings)
+            if standstill := self._stillness.update(self._seconds, *readings):
+                self._standstill, self._last_seen_still = standstill, self._seconds
+            elif self._standstill and not self._may_be_dying(self._standstill):
+                self._standstill = None
+
+    def _may_be_dying(self, standstill: Standstill) -> bool:
+        """A hung job that is being ended stirs once more, which is no sign of recovery."""
+        was_signalled = time.perf_counter() - self._signalled_at() < _DYING_SECONDS
+        has_lost_one = any(own.process not in self._tree.members for own in standstill.threads)
+        is_recent = self._seconds - self._last_seen_still < _DYING_SECONDS
+        return is_recent and (was_signalled or has_lost_one)
 
     def _take_profiles(self) -> None:
         for file in self._samplers.take_profiles() if self._samplers else ():
