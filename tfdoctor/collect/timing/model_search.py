@@ -23,6 +23,7 @@ from tfdoctor.model.users_model import OWN_TYPE
 _MOST_RACES_OF_AN_AXIS = 4
 _WORTH_A_CHANGE = 1.03
 _MOST_ROUNDS = {"quick": 8, "usual": 14, "full": 30}
+_MOST_ROUNDS_TO_CONFIRM = {"quick": 16, "usual": 56, "full": 120}
 _PRECISION_OF_THE_GAIN = 0.08
 # A value that lost by more is not tried again beside other changes. A new process costs more.
 _HOPELESS, _HOPELESS_IN_A_PROCESS, _HOPELESS_IF_USUAL = 2, 1.25, 5
@@ -162,16 +163,18 @@ class ModelSearch:
         return True
 
     def _race(self, holder: Case, rivals: Sequence[Case]) -> dict[Case, float]:
-        longest = _SLOW_SAMPLES * self.runner.sample_seconds
-        slow = [case for case in (holder, *rivals) if self._call_seconds[case] > longest]
+        slow = list(filter(self._is_slow, (holder, *rivals)))
         most = FEWEST_SAMPLES if holder in slow else _MOST_ROUNDS[self.axes.effort]
         return race(holder, rivals, self.runner.sample, most, slow)
 
+    def _is_slow(self, case: Case) -> bool:
+        return self._call_seconds[case] > _SLOW_SAMPLES * self.runner.sample_seconds
+
     def _confirmed(self, best: Case, usual: Case) -> list[float]:
+        most = _MOST_ROUNDS_TO_CONFIRM[self.axes.effort] / (2 if self._is_slow(usual) else 1)
+
         def is_enough(gains: list[float]) -> bool:
-            is_over = (
-                len(gains) >= 2 * _MOST_ROUNDS[self.axes.effort] or time.monotonic() > self.deadline
-            )
+            is_over = len(gains) >= most or time.monotonic() > self.deadline
             return is_over or is_precise(running_median(gains), _PRECISION_OF_THE_GAIN)
 
         self.advance(f"Confirming the best set-up for {self.task}")

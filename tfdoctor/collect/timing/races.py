@@ -34,7 +34,7 @@ def race(
         if holder not in rates:
             return {}
         running = [case for case in running if case in rates]
-        leader = max(running, key=lambda case: statistics.median(rates[case]), default=holder)
+        leader = max(running, key=lambda case: _typical(rates[case]), default=holder)
         running = [
             case
             for case in running
@@ -43,8 +43,14 @@ def race(
         if len(running) <= 1 and rounds >= FEWEST_SAMPLES:
             break
     # The leader ran in every round, so each is held against it.
-    speeds = {case: statistics.median(over(case, leader)) for case in rates}
+    speeds = {case: _typical(over(case, leader)) for case in rates}
     return {case: speed / speeds[holder] for case, speed in speeds.items()}
+
+
+def _typical(values: Sequence[float]) -> float:
+    """A trimmed mean. A shared core has two speeds, and a median jumps between them."""
+    dropped = len(values) // FEWEST_SAMPLES
+    return statistics.geometric_mean(sorted(values)[dropped : len(values) - dropped])
 
 
 def _is_settled(ratios: Sequence[float], is_holder: bool, is_slow: bool) -> bool:

@@ -23,6 +23,7 @@ from tfdoctor.model.measurements import Case, FailedCase, Measurement
 from tfdoctor.model.speed import running_median
 
 _CALIBRATION_GROWTH = 8
+_SHORTEST_SAMPLE = 0.4  # Of the wanted length.
 _MOST_ROUNDS = 96
 LONGEST_CALL_SECONDS = 1.5
 _TEAM_SAMPLE_SECONDS = 0.2  # Long enough that their starts need not be exact.
@@ -221,7 +222,7 @@ class Runner:
                 self._prepare(trial, workers)
                 trial.prepared_in = connections
             if is_sampled:
-                timed = self._time(trial, workers, trial.calls)
+                timed = self._full_sample(trial, workers)
                 if timed.seconds_of_others is not None:
                     self._seconds += timed.seconds
                     self._seconds_of_others += timed.seconds_of_others
@@ -255,12 +256,23 @@ class Runner:
             raise WrongResult(Failure("raised", first.complaint))
         trial.warm_up = trial.warm_up or first
         # A lone call on a GPU is mostly waiting, so find how many fill a sample.
-        wanted = max(self.sample_seconds, _TEAM_SAMPLE_SECONDS if len(workers) > 1 else 0)
-        calls = 1
+        wanted, calls = self._wanted_seconds(workers), 1
         while (timed := self._time(trial, workers, calls)).seconds < wanted / _CALIBRATION_GROWTH:
             calls *= _CALIBRATION_GROWTH
         trial.calls = math.ceil(calls * wanted / timed.seconds)
         trial.rough_rate = timed.work / timed.seconds
+
+    def _wanted_seconds(self, workers: list[Worker]) -> float:
+        return max(self.sample_seconds, _TEAM_SAMPLE_SECONDS if len(workers) > 1 else 0)
+
+    def _full_sample(self, trial: _Trial, workers: list[Worker]) -> _Sample:
+        """A hiccup while calibrating leaves too few calls, and their start would weigh too much."""
+        wanted = self._wanted_seconds(workers)
+        timed = self._time(trial, workers, trial.calls)
+        if timed.seconds >= _SHORTEST_SAMPLE * wanted:
+            return timed
+        trial.calls = math.ceil(trial.calls * wanted / timed.seconds)
+        return self._time(trial, workers, trial.calls)
 
     def _time(self, trial: _Trial, workers: list[Worker], calls: int) -> _Sample:
         def sample(worker: Worker) -> _Sample:

@@ -10,15 +10,24 @@ from msgspec.structs import replace
 from tests.support.in_process import invoke
 from tests.support.judging import advice_for, gated, merged, policy_of
 from tests.support.machines import BARE, GPU_NODE, with_cpus
-from tests.support.model_runs import gains_from_xla_and_batches, searched, with_onednn
+from tests.support.model_runs import (
+    NETWORK,
+    SimulatedPool,
+    gains_from_xla_and_batches,
+    searched,
+    with_onednn,
+)
 from tests.support.runs import save
+from tests.support.snapshots import HEALTHY
 from tests.unit.diagnose.bench.cases import CASES
 from tfdoctor.base.errors import BadInput
 from tfdoctor.collect.saved_files import load_run
+from tfdoctor.collect.timing.model_run import ModelTiming
+from tfdoctor.collect.timing.runner import Runner
 from tfdoctor.diagnose.bench.verdict import judge_bench
 from tfdoctor.knowledge.matrix.load import shipped_matrix
 from tfdoctor.model.model_figures import advised
-from tfdoctor.model.users_model import file_and_function
+from tfdoctor.model.users_model import ModelSpec, file_and_function
 from tfdoctor.report.bench_advice import MOST_LINES, advice_screen
 from tfdoctor.report.pages import bench_page
 from tfdoctor.report.policy import first_policy
@@ -237,3 +246,17 @@ def test_a_search_that_tried_nothing_gives_no_verdict():
 def test_a_program_is_never_overwritten_by_a_result():
     Path("other.py").write_text("pass")
     assert invoke("bench", "--output", "other.py").code == 2
+
+
+def test_a_hiccup_while_calibrating_does_not_leave_the_samples_short():
+    class SlowToStart(SimulatedPool):
+        def sample(self, key, calls):
+            self.samples += 1
+            hiccup = 0.02 if self.samples == 1 else 0
+            return {"seconds": hiccup + 0.002 + calls * 0.001, "work": calls}
+
+    pool = SlowToStart(lambda case: 1, lambda case: [1.0], NETWORK, None, 0)
+    pool.runner = runner = Runner(pool, 0.1, has_several_devices=False)
+    timing = ModelTiming(ModelSpec("net.keras"), runner, HEALTHY, "usual")
+    timing.run((), is_searched=False, advance=lambda *_: None)
+    assert runner.measurements()[0].value == pytest.approx(1000, rel=0.03)

@@ -22,7 +22,7 @@ from . import (
 )
 
 _ENDLESS = 1 << 62
-_CALLS_FOR_A_RUN_UP = 4  # With that many, one more is affordable, to start the input pipeline.
+_RUN_UP = 1 / 3  # Of a sample. A new input pipeline slows a small model's first dozens of steps.
 
 
 class KerasModel(Subject):
@@ -73,12 +73,12 @@ class KerasModel(Subject):
             return model.predict(dataset, steps=steps, verbose=0)
 
         def run(calls: int) -> float:
-            run_up = int(calls >= _CALLS_FOR_A_RUN_UP)
-            with loop.timed(wait_after=(run_up, run_up + calls)) as times:
-                start(varied, run_up + calls)
+            run_up = round(calls * _RUN_UP)
+            with loop.timed(wait_after=(run_up, calls)) as times:
+                start(varied, calls)
                 # `predict` ends by joining its outputs, at a cost for each step.
-                joining = (time.perf_counter() - times[-1]) * calls / (run_up + calls)
-            return times[-1] - times[run_up] + (joining if task == INFERENCE else 0)
+                joining = time.perf_counter() - times[-1] if task == INFERENCE else 0
+            return (times[-1] - times[run_up]) * calls / (calls - run_up) + joining
 
         def numbers() -> list[float]:
             self._go_back_to_the_first_state()
