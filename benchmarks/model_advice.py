@@ -9,6 +9,7 @@ minutes for each model. The exit code is 1 on a miss.
 import argparse
 import contextlib
 import functools
+import itertools
 import os
 import re
 import statistics
@@ -28,7 +29,7 @@ from tfdoctor.collect.timing.runner import Runner
 from tfdoctor.collect.timing.worker_pool import WorkerPool, slots_of
 from tfdoctor.commands.target import TargetOptions
 from tfdoctor.model.bench_figures import select
-from tfdoctor.model.measurements import BenchResult, Case, Outcome
+from tfdoctor.model.measurements import BenchResult, Case, Measurement, Outcome
 from tfdoctor.model.model_figures import advised, confirmed_gain
 from tfdoctor.model.speed import median_with_interval
 
@@ -36,8 +37,9 @@ MODELS = ("mlp", "convolutional", "transformer", "lstm", "graph_network", "regre
 FILE = Path(__file__).parents[1] / "tests" / "bench_models.py"
 MOST_ERROR, MOST_ERROR_OF_A_GAIN, MOST_LOSS, MOST_OF_THE_GRID = 0.10, 0.15, 0.05, 0.2
 QUICK_SECONDS = 40
-PLAIN_ROUNDS, FINAL_ROUNDS, FINALISTS = 13, 30, 4
+PLAIN_ROUNDS, FINAL_ROUNDS, FINALISTS, DUEL_ROUNDS = 13, 20, 4, 80
 GRID_ROUNDS = 14  # As many as the search gives a close race.
+WHOLE_ROUNDS, HOPELESS = 4, 1.6  # After those, a case that is so far behind is not timed again.
 
 
 def bench(python: str, name: str, *options: str) -> tuple[BenchResult, float]:
@@ -93,7 +95,7 @@ def against_a_plain_script(
             f"{name}, {task}: gain off by",
             abs(real / stated - 1),
             MOST_ERROR_OF_A_GAIN,
-            f"{real:.2f}x; {finding.title}",
+            f"{real / stated - 1:+.0%}, {real:.2f}x; {finding.title}",
         ),
     ]
 
@@ -109,26 +111,44 @@ def grid_of(result: BenchResult, outcome: Outcome) -> list[Case]:
     return [case for case in cases if (case.size, case.chains) in sizes and case.mode in modes]
 
 
+def ranking(runner: Runner, task: str) -> list[Measurement]:
+    return sorted(select(runner.measurements(), task=task), key=lambda row: -row.value)
+
+
+def run_the_grid(cases: list[Case], runner: Runner) -> float:
+    """The seconds that all its rounds would take, going by the quickest of the whole ones."""
+    times = [time.perf_counter()]
+    runner.pool.start(slot for case in cases for slot in slots_of(case))
+    for _ in range(WHOLE_ROUNDS):
+        for case in cases:
+            runner.sample(case)
+        times.append(time.perf_counter())
+    timed, later_rounds = ranking(runner, cases[0].task), GRID_ROUNDS - WHOLE_ROUNDS
+    for row in [row for row in timed if row.value * HOPELESS > timed[0].value] * later_rounds:
+        runner.sample(row.case)
+    quickest = min(end - start for start, end in itertools.pairwise(times))
+    return times[-1] - times[0] + later_rounds * quickest
+
+
 def against_the_grid(
     name: str, result: BenchResult, outcome: Outcome, runner: Runner
 ) -> tuple[bool, float]:
-    start, cases, ours = time.perf_counter(), grid_of(result, outcome), advised(outcome)
+    cases, ours = grid_of(result, outcome), advised(outcome)
     # The usual cases come first, since the others' results are held against theirs.
     cases.sort(key=lambda case: (not case.is_default, case.mode != outcome.usual.mode))
-    runner.pool.start(slot for case in cases for slot in slots_of(case))
-    for case in cases * GRID_ROUNDS:
-        runner.sample(case)
-    seconds = time.perf_counter() - start
-    timed = sorted(select(runner.measurements(), task=ours.task), key=lambda row: -row.value)
+    seconds = run_the_grid(cases, runner)
+    timed = ranking(runner, ours.task)
     # The best of so many has had luck, also with its process, so the leaders meet the advice anew.
     finalists = dict.fromkeys([ours, *(row.case for row in timed[:FINALISTS])])
     runner.pool.dismiss_all()
     runner.pool.start(slot for case in finalists for slot in slots_of(case))
     rounds = [{case: runner.sample(case) for case in finalists} for _ in range(FINAL_ROUNDS)]
-    leads = {case: statistics.median(own[case] / own[ours] for own in rounds) for case in finalists}
-    best = max(leads, key=leads.__getitem__)
-    detail = f"of {len(cases)}; advised {ours}; best {best}"
-    return report(f"{name}: behind the grid by", 1 - 1 / leads[best], MOST_LOSS, detail), seconds
+    best = max(finalists, key=lambda case: statistics.geometric_mean(own[case] for own in rounds))
+    # So has the best finalist, so its lead is taken from rounds that played no part in choosing it.
+    duel = (1 - runner.sample(ours) / runner.sample(best) for _ in range(DUEL_ROUNDS))
+    loss, low, high = (0, 0, 0) if best == ours else median_with_interval(list(duel))
+    detail = f"({low:+.0%} to {high:+.0%}) of {len(cases)}; advised {ours}; best {best}"
+    return report(f"{name}: behind the grid by", loss, MOST_LOSS, detail), seconds
 
 
 def judge(python: str, has_grid: bool, name: str) -> list[bool]:
