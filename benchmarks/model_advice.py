@@ -2,7 +2,7 @@
 
     python benchmarks/model_advice.py --python ENV/bin/python [--no-grid] [MODEL]...
 
-The environment needs TensorFlow and TensorFlow Probability. With the grid it takes about ten
+The environment needs TensorFlow and TensorFlow Probability. With the grid it takes about twelve
 minutes for each model. The exit code is 1 on a miss.
 """
 
